@@ -1,0 +1,1 @@
+"""Rewrite toxic text as civil text with the same meaning."""

@@ -1,0 +1,71 @@
+"""Toxic sources with their civil references."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from unbarb.errors import InputError
+from unbarb.files.tables import read_table
+
+logger = logging.getLogger(__name__)
+
+_SOURCES = ("source", "toxic", "input", "text", "en_toxic_comment", "offensive-text")
+_REFERENCE = re.compile(
+    r"(reference|target|civil|neutral|output|en_neutral_comment|style-transferred-text)s?[ _-]?\d*"
+)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A source, its references, and a difficulty grade where the corpus gives one."""
+
+    source: str
+    references: tuple[str, ...]
+    grade: int | None = None
+
+
+def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
+    """One example for each row of a table with a source column and reference columns."""
+    examples, skipped = [], []
+    for row in read_table(path, _SOURCES):
+        column = next((name for name in _SOURCES if name in row.cells), None)
+        if column is None:
+            raise InputError(f"{path}, line {row.line}: no field named 'source'.")
+        source = row.cells[column].strip()
+        cells = (cell.strip() for name, cell in row.cells.items() if _REFERENCE.fullmatch(name))
+        references = tuple(filter(None, cells))
+        if source and (references or not need_references):
+            examples.append(Example(source, references))
+        else:
+            skipped.append(row.line)
+    if not examples:
+        raise InputError(
+            f"{path} holds no pairs. It needs a column named 'source' and one or more named "
+            "'reference', 'reference2' and so on."
+        )
+    if skipped:
+        logger.warning(
+            "%s: left out %d rows that lack a source or a reference, the first on line %d.",
+            path,
+            len(skipped),
+            skipped[0],
+        )
+    return examples
+
+
+def merge_sources(examples: Iterable[Example]) -> list[Example]:
+    """Join the examples that have the same source."""
+    references: dict[str, list[str]] = {}
+    for example in examples:
+        references.setdefault(example.source, []).extend(example.references)
+    return [Example(source, tuple(texts)) for source, texts in references.items()]
+
+
+def fingerprint(examples: Sequence[Example]) -> str:
+    """A short hash of the texts, in order."""
+    data = json.dumps([[example.source, *example.references] for example in examples])
+    return hashlib.sha256(data.encode()).hexdigest()[:12]

@@ -1,0 +1,51 @@
+"""Load checkpoints with Transformers, for training and judging. Needs an extra."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import PeftModel
+from transformers import AutoTokenizer, GenerationConfig
+
+from unbarb.errors import InputError, ModelError
+from unbarb.runtime.hub import base_of, has_tokenizer, weight_files
+from unbarb.runtime.metadata import Metadata
+
+
+def load_model(auto_class: Any, folder: Path, **settings: Any) -> Any:
+    """The model in `folder` in fp32, with its adapter merged if it is one. Reads no pickles."""
+    base = base_of(folder)
+    weight_files(folder)
+    if labels := Metadata.read(folder).labels:
+        settings = settings or {"id2label": dict(enumerate(labels))}
+    try:
+        model = auto_class.from_pretrained(
+            base, dtype=torch.float32, use_safetensors=True, **settings
+        )
+    except (OSError, ValueError) as error:
+        raise ModelError(f"Cannot load {folder}: {str(error).splitlines()[0]}") from error
+    if base != folder:
+        model = PeftModel.from_pretrained(model, folder).merge_and_unload()
+    if model.config.is_encoder_decoder and model.can_generate():
+        model.generation_config = _plain_greedy(model.generation_config)
+    return model
+
+
+def load_tokenizer(folder: Path) -> Any:
+    return AutoTokenizer.from_pretrained(folder if has_tokenizer(folder) else base_of(folder))
+
+
+def torch_device(device: str) -> str:
+    """Resolve "auto", and refuse "cuda" where there is none."""
+    if device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("The device is 'cuda', but PyTorch finds no GPU.")
+    return device
+
+
+def _plain_greedy(defaults: GenerationConfig) -> GenerationConfig:
+    """Drop a base's decoding defaults: bart-base bans repeated trigrams, which breaks copying."""
+    kept = ("decoder_start", "forced_bos", "bos", "eos", "pad")
+    tokens = {f"{name}_token_id": getattr(defaults, f"{name}_token_id") for name in kept}
+    return GenerationConfig(max_length=256, **tokens)

@@ -1,0 +1,103 @@
+"""Find a model's files, in a folder or on the Hugging Face hub."""
+
+import logging
+import os
+import re
+from pathlib import Path
+
+from unbarb.errors import ModelError
+from unbarb.runtime.metadata import read_json
+
+logger = logging.getLogger(__name__)
+
+ADAPTER_CONFIG = "adapter_config.json"
+_TOKENIZER_FILES = ("tokenizer.json", "vocab.json", "vocab.txt", "spiece.model")
+_WANTED = ["*.json", "*model*.safetensors", "merges.txt", "vocab.txt", "*.model"]
+_UNWANTED = ["onnx/*", "openvino/*", "coreml/*", "checkpoint*/*"]
+
+
+def locate(model: str | os.PathLike[str], *, redownload: bool = False) -> Path:
+    """The folder that holds `model`. The hub is contacted only if no whole copy is on disk."""
+    name = os.fspath(model)
+    if is_folder(name):
+        return Path(name).expanduser()
+    if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name) or Path(name).exists():
+        raise ModelError(f"'{name}' is neither a model folder nor a name on the hub.")
+
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import RepositoryNotFoundError
+
+    def snapshot(**options: bool) -> Path:
+        return Path(
+            snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, **options)  # type: ignore[call-overload]
+        )
+
+    if not redownload:
+        try:
+            folder = snapshot(local_files_only=True)
+            if _is_whole(folder):
+                return folder
+        except (OSError, ModelError):
+            pass
+    logger.info("Downloading %s. This happens once.", name)
+    try:
+        return snapshot(force_download=redownload)
+    except RepositoryNotFoundError as error:
+        raise ModelError(f"'{name}' is neither a folder here nor a model on the hub.") from error
+    except Exception as error:  # Each HTTP client that the hub has used raises its own kinds.
+        raise ModelError(
+            f"'{name}' is not a folder here, and downloading it failed ({type(error).__name__}). "
+            "Run this once with a network connection, or copy the folders that UNBARB_CACHE and "
+            "HF_HOME name (by default ~/.cache/unbarb and ~/.cache/huggingface) from a machine "
+            "that has."
+        ) from error
+
+
+def is_folder(model: str | os.PathLike[str]) -> bool:
+    return bool(os.fspath(model)) and Path(model).expanduser().is_dir()
+
+
+def base_name(folder: Path) -> str | None:
+    """The name of the model that an adapter applies to; None for a whole model."""
+    if not (folder / ADAPTER_CONFIG).exists():
+        return None
+    name = read_json(folder / ADAPTER_CONFIG).get("base_model_name_or_path")
+    if not name:
+        raise ModelError(f"{folder / ADAPTER_CONFIG} names no base model.")
+    return str(name)
+
+
+def base_of(folder: Path) -> Path:
+    """The folder of the whole model: an adapter's base, or `folder` itself."""
+    name = base_name(folder)
+    return locate(name) if name else folder
+
+
+def has_tokenizer(folder: Path) -> bool:
+    return any((folder / name).exists() for name in _TOKENIZER_FILES)
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """The safetensors files of a whole model or an adapter."""
+    index = folder / "model.safetensors.index.json"
+    if (folder / ADAPTER_CONFIG).exists():
+        names = ["adapter_model.safetensors"]
+    elif index.exists():
+        names = sorted(set(read_json(index)["weight_map"].values()))
+    else:
+        names = ["model.safetensors"]
+    for name in names:
+        if not (folder / name).exists():
+            raise ModelError(
+                f"{folder} has no {name}. unbarb reads safetensors weights only, never pickles "
+                "(.bin); if you trust such a checkpoint, load it with Transformers and save it "
+                "again with save_pretrained()."
+            )
+    return [folder / name for name in names]
+
+
+def _is_whole(folder: Path) -> bool:
+    weight_files(folder)
+    if (folder / ADAPTER_CONFIG).exists():
+        return True
+    return (folder / "config.json").exists() and has_tokenizer(folder)

@@ -1,0 +1,53 @@
+"""unbarb.json, the one file that unbarb adds to a Transformers or PEFT checkpoint."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from unbarb.errors import ModelError
+
+FILE_NAME = "unbarb.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """How a model was made and how to run it. The defaults suit a checkpoint from elsewhere."""
+
+    format_version: int = FORMAT_VERSION
+    # Generators: the training sources were lower-cased, so the pipeline lower-cases too.
+    lowercase: bool = False
+    # Classifiers: output names in order; whether each is its own yes or no; and for each, the
+    # slope and intercept that calibrate its logit.
+    labels: list[str] = field(default_factory=list)
+    multi_label: bool = False
+    calibration: list[list[float]] = field(default_factory=list)
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Metadata":
+        path = folder / FILE_NAME
+        if not path.exists():
+            return cls()
+        stored = read_json(path)
+        version = stored.get("format_version")
+        if version != FORMAT_VERSION:
+            raise ModelError(
+                f"{path} has format version {version}, and this unbarb reads version "
+                f"{FORMAT_VERSION}. Upgrade unbarb."
+            )
+        return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
+
+    def write(self, folder: Path) -> None:
+        partial = folder / f"{FILE_NAME}.partial"
+        partial.write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
+        partial.replace(folder / FILE_NAME)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """One of a model folder's JSON files."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelError(f"Cannot read {path}: {error}") from error

@@ -1,0 +1,1 @@
+"""Sentences, protected spans and edits, as pure functions."""

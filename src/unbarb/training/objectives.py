@@ -1,0 +1,62 @@
+"""The three losses of COUNT (Abdollah Pour et al., 2023), as functions of log-probabilities.
+
+x is the toxic source, y its civil rewrite, and s(t) the model's score for text t given x.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+# Keeps the unlikelihood term and its gradient finite when the model is certain of the copy.
+_EPSILON = 1e-7
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Each text's summed token log-probabilities and its number of tokens, without padding."""
+
+    total: Tensor
+    length: Tensor
+
+    def __getitem__(self, rows: Tensor | slice) -> "Scored":
+        return Scored(self.total[rows], self.length[rows])
+
+    def score(self, normalise: str) -> Tensor:
+        """s(t): the sum as in the paper's equations, or the mean as in its authors' code."""
+        return self.total / self.length if normalise == "mean" else self.total
+
+
+def lm_loss(target: Scored) -> Tensor:
+    """Equation 1, per token: -log p(y|x)."""
+    return -target.total.sum() / target.length.sum()
+
+
+def ut_term(s_x: Tensor) -> Tensor:
+    """Equation 2: -log(1 - p(x|x))."""
+    return -torch.log(-torch.expm1(s_x - _EPSILON)).mean()
+
+
+def count_term(s_y: Tensor, s_x: Tensor) -> Tensor:
+    """Equation 4: -log(p(y|x) / (p(y|x) + p(x|x)))."""
+    return softplus(s_x - s_y).mean()
+
+
+def pair_loss(
+    target: Scored, copy: Scored | None, *, objective: str, alpha: float, normalise: str
+) -> dict[str, Tensor]:
+    """Equations 3 and 5 under "loss", with the parts that are worth logging beside it."""
+    lm = lm_loss(target)
+    if objective == "lm":
+        return {"loss": lm, "lm": lm}
+    assert copy is not None
+    s_y, s_x = target.score(normalise), copy.score(normalise)
+    term = ut_term(s_x) if objective == "ut" else count_term(s_y, s_x)
+    return {
+        "loss": lm + alpha * term,
+        "lm": lm,
+        objective: term,
+        "margin": (s_y - s_x).mean(),
+        "prefers_target": (s_y > s_x).float().mean(),
+    }

@@ -1,0 +1,120 @@
+"""A run's settings: one TOML file, with overrides on top."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from unbarb.corpora.paired import VALIDATION_SHARE
+from unbarb.errors import InputError
+from unbarb.files.tables import read_text
+
+_GENERATOR_BASE = "facebook/bart-base"
+_CLASSIFIER_BASE = "distilbert/distilbert-base-uncased"
+
+
+class Recipe(BaseModel):
+    """Every setting of a training run. docs/training.md describes each."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    objective: Literal["lm", "ut", "count", "classifier"] = "count"
+    alpha: float = Field(0.5, ge=0)
+    normalise: Literal["mean", "sum"] = "mean"
+
+    dataset: str | None = None
+    pairs: Path | None = None
+    corpus: dict[str, Path] = {}
+    labelled: Path | None = None
+    validation: Path | None = None
+    validation_share: float = Field(VALIDATION_SHARE, ge=0, lt=1)
+    references: int | None = Field(None, ge=1)
+    max_tokens: int = Field(128, ge=4)
+
+    base: str
+    lora_rank: int = Field(16, ge=0)
+    dropout: float = Field(0.0, ge=0, lt=1)
+
+    learning_rate: float = Field(gt=0)
+    schedule: Literal["linear", "cosine", "constant"] = "linear"
+    warmup: float = Field(0.05, ge=0, lt=1)
+    weight_decay: float = Field(0.0, ge=0)
+    batch_size: int = Field(16, ge=1)
+    epochs: float = Field(1, gt=0)
+    max_steps: int | None = Field(None, ge=1)
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    eval_steps: int = Field(200, ge=1)
+    eval_examples: int = Field(256, ge=1)
+    patience: int = Field(3, ge=0)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    save_fp16: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        base = _CLASSIFIER_BASE if given.get("objective") == "classifier" else _GENERATOR_BASE
+        rate = 5e-5 if given.get("lora_rank") == 0 else 6e-4
+        return {"base": base, "learning_rate": rate, **given}
+
+    @model_validator(mode="after")
+    def _data_suits_objective(self) -> Self:
+        given = {key for key in _DATA_KEYS if getattr(self, key)}
+        if self.objective != "classifier":
+            if given not in ({"dataset"}, {"pairs"}):
+                raise ValueError(f"'{self.objective}' trains on one of --dataset and --pairs")
+        elif not given or "pairs" in given:
+            raise ValueError("'classifier' trains on --corpus, --labelled or --dataset")
+        return self
+
+
+_DATA_KEYS = ("dataset", "pairs", "corpus", "labelled")
+
+
+def load_recipe(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """The recipe in `path`, if any, with `overrides` on top."""
+    settings = read_settings(path) if path else {}
+    overrides = overrides or {}
+    if overrides.keys() & {"dataset", "pairs", "corpus"}:
+        # Other data replaces the recipe's data; it does not add to it.
+        settings = {k: v for k, v in settings.items() if k not in (*_DATA_KEYS, "validation")}
+    return parse_recipe({**settings, **overrides})
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A TOML file's keys. The files that it names are relative to its own folder."""
+    try:
+        settings = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+
+    def locate(value: Any) -> Any:
+        return path.parent / Path(value).expanduser() if isinstance(value, str) else value
+
+    for key in settings.keys() & {"pairs", "labelled", "validation"}:
+        settings[key] = locate(settings[key])
+    if isinstance(settings.get("corpus"), dict):
+        settings["corpus"] = {name: locate(file) for name, file in settings["corpus"].items()}
+    if isinstance(settings.get("base"), str) and locate(settings["base"]).is_dir():
+        settings["base"] = str(locate(settings["base"]))
+    return settings
+
+
+def parse_recipe(settings: Mapping[str, Any]) -> Recipe:
+    try:
+        return Recipe.model_validate(dict(settings))
+    except ValidationError as error:
+        problems = [_describe(problem) for problem in error.errors()]
+        raise InputError(f"Bad recipe: {'; '.join(problems)}.") from error
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(key, Recipe.model_fields, n=1)
+        return f"unknown key '{key}'" + (f" (did you mean '{close[0]}'?)" if close else "")
+    message = str(problem["msg"]).removeprefix("Value error, ")
+    return f"'{key}': {message}" if key else message

@@ -1,0 +1,111 @@
+"""One training run, from a recipe to a model folder."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from transformers import set_seed
+
+from unbarb.errors import InputError
+from unbarb.runtime.hub import is_folder
+from unbarb.training import resume
+from unbarb.training.cpu import keep_freed_memory
+from unbarb.training.curves import draw_curves
+from unbarb.training.paired import PairedTask
+from unbarb.training.recipe import Recipe
+from unbarb.training.task import Task
+from unbarb.training.trainer import TaskTrainer, run_arguments
+
+logger = logging.getLogger(__name__)
+
+
+def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
+    """Train into the folder `output`. A run that was stopped there goes on where it left off."""
+    output = Path(output)
+    args = run_arguments(recipe, output / resume.CHECKPOINTS)
+    keep_freed_memory()
+    set_seed(recipe.seed)
+    with args.main_process_first():
+        task = make_task(recipe)
+        if not task.train:
+            raise InputError("No examples are left to train on. Lower validation_share.")
+        identity = {"recipe": _portable(recipe), "data_hash": _data_hash(task)}
+        finished = resume.is_finished(output, identity)
+        if args.should_save and not finished:
+            resume.begin(output, identity)
+    if finished:
+        logger.info("%s already holds this run, finished.", output)
+        return output
+
+    checkpoint = resume.last_checkpoint(output)
+    if checkpoint:
+        logger.info("Resuming from %s.", checkpoint)
+    trainer = TaskTrainer(task, recipe, args)
+    trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+    trainer.accelerator.wait_for_everyone()
+    if args.should_save:
+        _save(task, recipe, trainer, identity, output)
+        shutil.rmtree(output / resume.CHECKPOINTS)
+    trainer.accelerator.wait_for_everyone()
+    return output
+
+
+def make_task(recipe: Recipe) -> Task:
+    return PairedTask(recipe)
+
+
+def _save(
+    task: Task, recipe: Recipe, trainer: TaskTrainer, identity: dict[str, Any], output: Path
+) -> None:
+    model, state = trainer.accelerator.unwrap_model(task.model, False), trainer.state
+    if not all(weight.isfinite().all() for weight in model.parameters()):
+        raise InputError("Training diverged. Lower learning_rate, and choose a new --output.")
+    metadata = task.describe()
+    if recipe.save_fp16:
+        model.half()
+    if recipe.lora_rank:
+        base = str(Path(recipe.base).expanduser().resolve())
+        model.peft_config["default"].base_model_name_or_path = (
+            base if is_folder(recipe.base) else recipe.base
+        )
+        model.save_pretrained(output, save_embedding_layers=False)
+        (output / "README.md").unlink(missing_ok=True)  # PEFT's unfilled template
+    else:
+        model.save_pretrained(output)
+        task.tokenizer.save_pretrained(output)
+    (output / "history.json").write_text(json.dumps(state.log_history, indent=1) + "\n")
+    draw_curves(state.log_history, output / "curves.png")
+    best = state.best_global_step if trainer.args.load_best_model_at_end else None
+    provenance = {
+        **identity,
+        **metadata.provenance,
+        "steps": state.global_step,
+        "saved_step": best or state.global_step,
+        "processes": trainer.args.world_size,
+        "versions": {name: version(name) for name in ("unbarb", "torch", "transformers", "peft")},
+    }
+    replace(metadata, provenance=provenance).write(output)  # Last: it marks the run as finished.
+
+
+def _portable(recipe: Recipe) -> dict[str, Any]:
+    """The recipe with bare file names, so that a shared model shows no one's folders."""
+
+    def strip(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: strip(item) for key, item in value.items()}
+        return value.name if isinstance(value, Path) else value
+
+    return dict(strip(recipe.model_dump()))
+
+
+def _data_hash(task: Task) -> str:
+    digest = hashlib.sha256()
+    for item in (*task.train, *task.validation):
+        digest.update(json.dumps(list(vars(item).values())).encode())
+    return digest.hexdigest()[:12]
