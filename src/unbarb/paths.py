@@ -5,7 +5,10 @@ from pathlib import Path
 
 import platformdirs
 
-WEIGHTS = Path(__file__).parent / "weights"
+_WEIGHTS = Path(__file__).parent / "weights"
+GENERATOR = _WEIGHTS / "generator"
+DETECTOR = _WEIGHTS / "detector"
+JUDGE = _WEIGHTS / "judge"
 
 
 def cache_dir(kind: str) -> Path:

@@ -1,5 +1,6 @@
 """Find a model's files, in a folder or on the Hugging Face hub."""
 
+import hashlib
 import logging
 import os
 import re
@@ -12,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 ADAPTER_CONFIG = "adapter_config.json"
 _TOKENIZER_FILES = ("tokenizer.json", "vocab.json", "vocab.txt", "spiece.model")
+_HASH_LIMIT = 32 << 20
 _WANTED = ["*.json", "*model*.safetensors", "merges.txt", "vocab.txt", "*.model"]
 _UNWANTED = ["onnx/*", "openvino/*", "coreml/*", "checkpoint*/*"]
 
@@ -55,6 +57,25 @@ def locate(model: str | os.PathLike[str], *, redownload: bool = False) -> Path:
 
 def is_folder(model: str | os.PathLike[str]) -> bool:
     return bool(os.fspath(model)) and Path(model).expanduser().is_dir()
+
+
+def identity(model: str | os.PathLike[str]) -> str:
+    """Changes when a model folder's files do. A hub name stands for itself."""
+    digest = hashlib.sha256()
+    if not is_folder(model):
+        digest.update(os.fsencode(model))
+        return digest.hexdigest()[:16]
+    folder = locate(model)
+    for path in sorted([*folder.glob("*.json"), *folder.glob("*.safetensors")]):
+        stat = path.stat()
+        digest.update(os.fsencode(path.name))
+        if stat.st_size < _HASH_LIMIT:
+            digest.update(path.read_bytes())
+        else:
+            digest.update(os.fsencode(f"{path.resolve()} {stat.st_size} {stat.st_mtime_ns}"))
+    if base := base_name(folder):
+        digest.update(identity(base).encode())
+    return digest.hexdigest()[:16]
 
 
 def base_name(folder: Path) -> str | None:

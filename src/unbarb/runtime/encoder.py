@@ -1,0 +1,26 @@
+"""Text in, numbers out, with a BERT model: a classifier's logits, or sentence embeddings."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from unbarb.errors import ModelError
+from unbarb.runtime.engine import Engine, Hardware
+
+_BATCH_TOKENS = 1024
+
+
+class Encoder(Engine):
+    def __init__(self, model: str | os.PathLike[str], hardware: Hardware) -> None:
+        super().__init__(model, hardware)
+        if "start" in self.settings:
+            raise ModelError(f"'{model}' is a generator, where a BERT encoder is needed.")
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """One row for each of one or more texts."""
+        rows: dict[int, np.ndarray] = {}
+        for batch in self.batches([self.tokenise(text) for text in texts], _BATCH_TOKENS):
+            [output] = self.encoder.run(None, {"tokens": batch.tokens, "real": batch.real})
+            rows.update(zip(batch.indices, output, strict=True))
+        return np.stack([rows[index] for index in range(len(texts))])

@@ -1,0 +1,113 @@
+"""What generators and encoders share: sessions, tokens and batches."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from unbarb.errors import InputError, ModelError
+from unbarb.runtime.cache import prepared
+from unbarb.runtime.metadata import Metadata, read_json
+
+# A text is padded to a length that depends on it alone, and batched only with texts of that
+# length. So every sum over its positions is the same sum, whatever else is in the batch.
+_PAD_TO = 4
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """Where and how models run. By default, int8 on every core that the process may use."""
+
+    device: str = "cpu"
+    threads: int | None = None
+    precision: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.device not in ("cpu", "cuda"):
+            raise InputError(f"The device must be 'cpu' or 'cuda', not '{self.device}'.")
+        if self.precision not in (None, "int8", "fp32"):
+            raise InputError(f"The precision must be 'int8' or 'fp32', not '{self.precision}'.")
+        if self.threads is not None and self.threads < 1:
+            raise InputError("The number of threads must be 1 or more.")
+        if self.device == "cuda" and self.precision == "int8":
+            raise InputError("int8 runs on the CPU only.")
+        if self.device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
+            raise ModelError(
+                "The device 'cuda' needs ONNX Runtime's GPU build: "
+                "pip uninstall -y onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
+            )
+
+    @property
+    def int8(self) -> bool:
+        return self.device == "cpu" and self.precision != "fp32"
+
+    def session(self, path: Path) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self.threads or _usable_cores()
+        options.log_severity_level = 3
+        options.enable_mem_pattern = False  # It keeps a plan for every shape that it has seen.
+        # Each session has its own threads, which would otherwise spin while the next one works.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        if self.device == "cpu":
+            return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        onnxruntime.preload_dlls()
+        session = onnxruntime.InferenceSession(path, options, [_CUDA, "CPUExecutionProvider"])
+        if _CUDA not in session.get_providers():
+            raise ModelError("ONNX Runtime could not start CUDA. Check the GPU and its driver.")
+        return session
+
+
+_CUDA = "CUDAExecutionProvider"
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Batch:
+    indices: list[int]
+    tokens: np.ndarray
+    real: np.ndarray
+
+
+class Engine:
+    """A converted model with its tokenizer. Threads may share one."""
+
+    def __init__(self, model: str | os.PathLike[str], hardware: Hardware) -> None:
+        self.folder = prepared(model, int8=hardware.int8)
+        self.metadata = Metadata.read(self.folder)
+        self.settings = read_json(self.folder / "settings.json")
+        self.max_tokens: int = self.settings["max_tokens"]
+        self.tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        self.tokenizer.encode_special_tokens = True  # "</s>" in a user's text is text.
+        self.encoder = hardware.session(self.folder / "encoder.onnx")
+
+    def tokenise(self, text: str, *, special: bool = True) -> list[int]:
+        valid = text.encode(errors="replace").decode()  # Lone surrogates become "?".
+        return list(self.tokenizer.encode(valid, add_special_tokens=special).ids)
+
+    def batches(self, rows: Sequence[list[int]], budget: int) -> Iterator[Batch]:
+        """Group rows of one padded length, about `budget` tokens at a time."""
+        groups: dict[int, list[int]] = defaultdict(list)
+        for index, row in enumerate(rows):
+            if len(row) > self.max_tokens:
+                raise InputError(
+                    f"A text has {len(row)} tokens, and this model takes {self.max_tokens}. "
+                    "`rewrite` takes long texts sentence by sentence."
+                )
+            groups[min(len(row) + -len(row) % _PAD_TO, self.max_tokens)].append(index)
+        for length, group in groups.items():
+            count = min(len(group), -(-len(group) * length // budget))
+            for part in np.array_split(group, count):
+                real = np.arange(length) < np.array([[len(rows[index])] for index in part])
+                tokens = np.zeros(real.shape, np.int64)
+                tokens[real] = np.concatenate([rows[index] for index in part])
+                yield Batch(part.tolist(), tokens, real)

@@ -1,0 +1,64 @@
+"""Text in, text out, with a BART or T5 model."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from unbarb.errors import ModelError
+from unbarb.runtime import search
+from unbarb.runtime.decoder import Decoder
+from unbarb.runtime.engine import Batch, Engine, Hardware
+
+_BATCH_TOKENS = 1024
+
+
+class Generator(Engine):
+    def __init__(self, model: str | os.PathLike[str], hardware: Hardware) -> None:
+        super().__init__(model, hardware)
+        if "start" not in self.settings:
+            raise ModelError(f"'{model}' is an encoder or a classifier; it cannot write text.")
+        self.decoder = hardware.session(self.folder / "decoder.onnx")
+        self.start: list[int] = self.settings["start"]
+        self.end: int = self.settings["end"]
+
+    def generate(self, texts: Sequence[str], prefix: str = "") -> list[str]:
+        """The greedy output for each text, after a forced `prefix` that is not returned."""
+        rows = [self.tokenise(text) for text in texts if text.strip()]
+        outputs = iter(self.generate_tokens(rows, self.tokenise(prefix, special=False)))
+        return [self._text(next(outputs)) if text.strip() else text for text in texts]
+
+    def generate_tokens(
+        self, rows: Sequence[list[int]], prefix: Sequence[int] = ()
+    ) -> list[list[int]]:
+        start = [*self.start, *prefix]
+        outputs: dict[int, list[int]] = {}
+        for batch in self.batches(rows, _BATCH_TOKENS):
+            limit = self._limit(batch, start)
+            found = search.greedy(self.begin(batch), len(batch.indices), start, self.end, limit)
+            outputs.update(zip(batch.indices, found, strict=True))
+        return [outputs[index] for index in range(len(rows))]
+
+    def candidates(self, text: str, width: int, avoid: Iterable[str] = ()) -> list[str]:
+        """Up to `width` outputs by beam search, likeliest first, without the words in `avoid`."""
+        spellings = {
+            space + form
+            for word in avoid
+            for form in (word, word.lower(), word.capitalize())
+            for space in ("", " ")
+        }
+        banned = [ids for form in spellings if (ids := self.tokenise(form, special=False))]
+        [batch] = self.batches([self.tokenise(text)], _BATCH_TOKENS)
+        limit = self._limit(batch, self.start)
+        found = search.beams(
+            self.begin(batch), self.start, self.end, limit, width=width, banned=banned
+        )
+        return [self._text(tokens) for tokens in found]
+
+    def begin(self, batch: Batch) -> Decoder:
+        return Decoder(self.encoder, self.decoder, batch)
+
+    def _limit(self, batch: Batch, start: list[int]) -> int:
+        """Room for any real rewrite, and an end to a model that loops."""
+        return min(2 * int(batch.tokens.shape[1]) + 16, self.max_tokens - len(start))
+
+    def _text(self, tokens: list[int]) -> str:
+        return str(self.tokenizer.decode(tokens, skip_special_tokens=True)).strip()

@@ -1,0 +1,1 @@
+"""Build ONNX graphs from a checkpoint's config and weights, without torch."""

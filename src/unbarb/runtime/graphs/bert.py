@@ -1,0 +1,43 @@
+"""A BERT encoder such as MiniLM: tokens, real -> logits if it has a head, else an embedding."""
+
+from typing import Any
+
+from onnx import TensorProto
+
+from unbarb.runtime.graphs.builder import Graph
+
+
+def build_bert(g: Graph, config: dict[str, Any]) -> None:
+    heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
+    scale = (config["hidden_size"] // heads) ** -0.5
+    tokens, positions, bias = g.padded_input()
+    x = g.op(
+        "Add",
+        g.embed(tokens, "embeddings.word_embeddings.weight"),
+        g.embed(positions, "embeddings.position_embeddings.weight"),
+    )
+    x = g.op("Add", x, g.weights["embeddings.token_type_embeddings.weight"][0])
+    x = g.layer_norm(x, "embeddings.LayerNorm", epsilon)
+
+    def add_and_norm(x: str, inner: str, name: str) -> str:
+        total = g.op("Add", x, g.linear(inner, f"{name}.dense"))
+        return g.layer_norm(total, f"{name}.LayerNorm", epsilon)
+
+    for layer in range(config["num_hidden_layers"]):
+        name = f"encoder.layer.{layer}"
+        query = g.heads(g.linear(x, f"{name}.attention.self.query", scale=scale), heads)
+        keys = g.heads(g.linear(x, f"{name}.attention.self.key"), heads)
+        values = g.heads(g.linear(x, f"{name}.attention.self.value"), heads)
+        x = add_and_norm(x, g.attend(query, keys, values, bias), f"{name}.attention.output")
+        inner = g.activation(g.linear(x, f"{name}.intermediate.dense"), config["hidden_act"])
+        x = add_and_norm(x, inner, f"{name}.output")
+
+    if "classifier.weight" in g.weights:
+        pooled = g.op("Tanh", g.linear(g.op("Gather", x, 0, axis=1), "pooler.dense"))
+        # Not a float MatMul, whose rounding depends on the number of rows in the batch.
+        products = g.op("Mul", g.op("Unsqueeze", pooled, [1]), g.weights["classifier.weight"])
+        logits = g.op("ReduceSum", products, [2], keepdims=0)
+        g.output("logits", g.op("Add", logits, g.weights["classifier.bias"]))
+    else:
+        real = g.op("Unsqueeze", g.op("Cast", "real", to=TensorProto.FLOAT), [1])
+        g.output("embedding", g.op("Squeeze", g.op("MatMul", real, x), [1]))

@@ -1,0 +1,166 @@
+"""The layers that Transformer graphs are made of, in float or int8."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from unbarb.errors import ModelError
+from unbarb.runtime.graphs.weights import Weights
+
+WEIGHTS_FILE = "weights.bin"
+# Sums of two products of wider weights overflow 16 bits on x86 processors without VNNI.
+_WEIGHT_RANGE = 63
+_ALIGNMENT = 4096
+_MASKED = np.float32(-1e30)
+
+
+class Store:
+    """The one file that holds every graph's large tensors, each once."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._tensors: dict[str, TensorProto] = {}
+
+    def add(self, name: str, array: np.ndarray) -> TensorProto:
+        if array.nbytes < _ALIGNMENT:
+            return numpy_helper.from_array(array, name)
+        if name not in self._tensors:
+            self._file.write(bytes(-self._file.tell() % _ALIGNMENT))
+            tensor = TensorProto(
+                name=name,
+                data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+                dims=array.shape,
+                data_location=TensorProto.EXTERNAL,
+            )
+            place = {"location": WEIGHTS_FILE, "offset": self._file.tell(), "length": array.nbytes}
+            for key, value in place.items():
+                tensor.external_data.add(key=key, value=str(value))
+            self._file.write(np.ascontiguousarray(array).data)
+            self._tensors[name] = tensor
+        return self._tensors[name]
+
+
+class Graph:
+    """Values are names. Hidden states are [batch, time, width], heads [batch, head, time, size]."""
+
+    def __init__(self, weights: Weights, store: Store, *, int8: bool) -> None:
+        self.weights, self._store, self._int8 = weights, store, int8
+        self._nodes: list[onnx.NodeProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._outputs: list[onnx.ValueInfoProto] = []
+        self._constants: dict[str, TensorProto] = {}
+        self._quantised: dict[str, tuple[str, str]] = {}
+
+    def save(self, path: Path) -> None:
+        graph = helper.make_graph(
+            self._nodes, path.stem, self._inputs, self._outputs, list(self._constants.values())
+        )
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        path.write_bytes(model.SerializeToString())
+
+    def input(self, name: str, dtype: type, shape: Sequence[int | str]) -> str:
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def output(self, name: str, value: str) -> None:
+        self._nodes.append(helper.make_node("Identity", [value], [name]))
+        self._outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+
+    def constant(self, value: Any, name: str | None = None) -> str:
+        name = name or f"constant{len(self._constants)}"
+        self._constants[name] = self._store.add(name, np.asarray(value))
+        return name
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """Add a node. An input that is not a name becomes a constant."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        output = f"{kind}{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def embed(self, ids: str, name: str) -> str:
+        table = self.weights[name]
+        if not self._int8:
+            return self.op("Gather", self.constant(table, name), ids)
+        rows = self.op("Gather", self.constant(table.astype(np.float16), name), ids)
+        return self.op("Cast", rows, to=TensorProto.FLOAT)
+
+    def linear(self, x: str, layer: str, *, scale: float = 1.0) -> str:
+        """The stored layer, times `scale`."""
+        weight = self.weights[f"{layer}.weight"] * np.float32(scale)
+        if self._int8:
+            y = self._int8_product(x, weight, layer)
+        else:
+            y = self.op("MatMul", x, self.constant(weight.T, f"{layer}.float"))
+        if f"{layer}.bias" not in self.weights:
+            return y
+        return self.op("Add", y, self.weights[f"{layer}.bias"] * np.float32(scale))
+
+    def _int8_product(self, x: str, weight: np.ndarray, layer: str) -> str:
+        steps = np.maximum(np.abs(weight).max(axis=1), 1e-12) / _WEIGHT_RANGE
+        integers = np.rint(weight / steps[:, None]).astype(np.int8)
+        rows, row_steps = self._quantise_rows(x)
+        y = self.op(
+            "MatMulIntegerToFloat",
+            rows,
+            self.constant(integers.T, f"{layer}.int8"),
+            np.float32(1),
+            self.constant(steps, f"{layer}.steps"),
+            np.uint8(128),
+            domain="com.microsoft",
+        )
+        return self.op("Mul", y, row_steps)
+
+    def _quantise_rows(self, x: str) -> tuple[str, str]:
+        """Scale each token by its own maximum. A shared scale would tie a text to its batch."""
+        if x not in self._quantised:
+            largest = self.op("ReduceMax", self.op("Abs", x), [-1])
+            steps = self.op("Div", self.op("Max", largest, np.float32(1e-12)), np.float32(127))
+            scaled = self.op("Div", x, steps)
+            rows = self.op("QuantizeLinear", scaled, np.float32(1), np.uint8(128))
+            self._quantised[x] = rows, steps
+        return self._quantised[x]
+
+    def layer_norm(self, x: str, layer: str, epsilon: float) -> str:
+        gain, bias = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
+        return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
+
+    def rms_norm(self, x: str, layer: str, epsilon: float) -> str:
+        power = self.op("ReduceMean", self.op("Mul", x, x), [-1])
+        root = self.op("Sqrt", self.op("Add", power, np.float32(epsilon)))
+        return self.op("Mul", self.op("Div", x, root), self.weights[f"{layer}.weight"])
+
+    def activation(self, x: str, name: str) -> str:
+        if name == "relu":
+            return self.op("Relu", x)
+        if name in ("gelu", "gelu_new"):
+            return self.op("Gelu", x, approximate="none" if name == "gelu" else "tanh")
+        raise ModelError(f"The activation function '{name}' is not supported.")
+
+    def heads(self, x: str, count: int) -> str:
+        return self.op("Transpose", self.op("Reshape", x, [0, 0, count, -1]), perm=[0, 2, 1, 3])
+
+    def attend(self, query: str, keys: str, values: str, bias: str) -> str:
+        scores = self.op("FusedMatMul", query, keys, transB=1, domain="com.microsoft")
+        mixed = self.op("MatMul", self.op("Softmax", self.op("Add", scores, bias)), values)
+        return self.op("Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, -1])
+
+    def bias_from(self, allowed: str) -> str:
+        """An attention bias that hides the keys where `allowed` is false."""
+        return self.op("Where", allowed, np.float32(0), _MASKED)
+
+    def padded_input(self) -> tuple[str, str, str]:
+        """Declare an encoder's inputs. Returns the tokens, their positions and the padding bias."""
+        tokens = self.input("tokens", np.int64, ["batch", "source"])
+        length = self.op("Gather", self.op("Shape", tokens), 1)
+        return tokens, self.op("Range", 0, length, 1), self.padding_bias()
+
+    def padding_bias(self) -> str:
+        real = self.input("real", np.bool_, ["batch", "source"])
+        return self.bias_from(self.op("Unsqueeze", real, [1, 2]))

@@ -1,0 +1,95 @@
+"""The two graphs of an encoder-decoder, whatever its architecture.
+
+encoder: tokens, real -> each decoder layer's cross-attention keys and values
+decoder: tokens (any number), real, wanted, cross.*, past.* -> logits, then the longer past.*
+
+The logits are those of the last `wanted` tokens. Positions follow from the length of the past,
+so cutting the cache back is slicing it.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from unbarb.runtime.graphs.builder import Graph
+
+
+@dataclass(frozen=True)
+class DecoderInputs:
+    tokens: str
+    positions: str
+    distances: str  # [new, past + new]: each key's position minus each query's
+    causal_bias: str
+    source_bias: str
+
+
+class Seq2Seq(ABC):
+    layers: int
+    heads: int
+    head_size: int
+    max_tokens: int
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        self.config = config
+
+    @abstractmethod
+    def encode(self, g: Graph, tokens: str, positions: str, bias: str) -> str: ...
+
+    @abstractmethod
+    def cross_projections(self, layer: int) -> tuple[str, str]:
+        """The names of a decoder layer's key and value projections of the source."""
+
+    @abstractmethod
+    def decode(self, g: Graph, inputs: DecoderInputs) -> str: ...
+
+    @abstractmethod
+    def logits(self, g: Graph, hidden: str) -> str: ...
+
+    def build_encoder(self, g: Graph) -> None:
+        encoded = self.encode(g, *g.padded_input())
+        for layer in range(self.layers):
+            for part, name in zip("kv", self.cross_projections(layer), strict=True):
+                g.output(f"cross.{layer}.{part}", g.heads(g.linear(encoded, name), self.heads))
+
+    def build_decoder(self, g: Graph) -> None:
+        tokens = g.input("tokens", np.int64, ["batch", "new"])
+        wanted = g.input("wanted", np.int64, [1])
+        for kind, length in (("cross", "source"), ("past", "past")):
+            for layer in range(self.layers):
+                for part in "kv":
+                    shape: list[int | str] = ["batch", self.heads, length, self.head_size]
+                    g.input(f"{kind}.{layer}.{part}", np.float32, shape)
+        past = g.op("Gather", g.op("Shape", "past.0.k"), 2)
+        total = g.op("Add", past, g.op("Gather", g.op("Shape", tokens), 1))
+        positions = g.op("Range", past, total, 1)
+        distances = distance_matrix(g, positions, g.op("Range", 0, total, 1))
+        causal_bias = g.bias_from(g.op("LessOrEqual", distances, 0))
+        inputs = DecoderInputs(tokens, positions, distances, causal_bias, g.padding_bias())
+        hidden = self.decode(g, inputs)
+        last = g.op("Slice", hidden, g.op("Neg", wanted), [np.iinfo(np.int64).max], [1])
+        g.output("logits", self.logits(g, last))
+
+
+def distance_matrix(g: Graph, queries: str, keys: str) -> str:
+    return g.op("Sub", g.op("Unsqueeze", keys, [0]), g.op("Unsqueeze", queries, [1]))
+
+
+def remember(g: Graph, layer: int, keys: str, values: str) -> tuple[str, str]:
+    """Append new keys and values to a layer's cache, and output the result."""
+    keys = g.op("Concat", f"past.{layer}.k", keys, axis=2)
+    values = g.op("Concat", f"past.{layer}.v", values, axis=2)
+    g.output(f"present.{layer}.k", keys)
+    g.output(f"present.{layer}.v", values)
+    return keys, values
+
+
+def embedding_name(g: Graph, side: str) -> str:
+    """The token table of "encoder" or "decoder", under whichever name it was saved."""
+    own = f"{side}.embed_tokens.weight"
+    return g.weights.first(own, "shared.weight", "encoder.embed_tokens.weight", "lm_head.weight")
+
+
+def output_layer(g: Graph) -> str:
+    return g.weights.first("lm_head.weight", embedding_name(g, "decoder")).removesuffix(".weight")

@@ -1,0 +1,68 @@
+import io
+import sys
+from types import SimpleNamespace
+
+import pytest
+import tiny
+from hypothesis import settings
+
+import unbarb
+from unbarb.cli import main
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UNBARB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("UNBARB_DATA", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def bases(tmp_path_factory):
+    """Folders of untrained tiny models, by architecture."""
+    root = tmp_path_factory.mktemp("bases")
+    makers = (tiny.bart, tiny.t5, tiny.bert, tiny.gpt2)
+    return {make.__name__: tiny.save(root / make.__name__, make) for make in makers}
+
+
+@pytest.fixture(scope="session")
+def pairs_file(tmp_path_factory):
+    return tiny.write_pairs(tmp_path_factory.mktemp("data") / "pairs.csv", tiny.toy_pairs(1500))
+
+
+@pytest.fixture(scope="session")
+def judges(tmp_path_factory, bases):
+    """Tiny judges for each role. Every output is civil, fluent and entailed to them."""
+    root = tmp_path_factory.mktemp("judges")
+    return {
+        "sta": str(tiny.save(root / "sta", tiny.always, 1, ("toxic", "civil"))),
+        "sim": str(bases["bert"]),
+        "fl": str(tiny.save(root / "fl", tiny.always, 1, ("odd", "acceptable"))),
+        "ppl": str(bases["gpt2"]),
+        "nli": str(tiny.save(root / "nli", tiny.always, 2, ("no", "neutral", "entailment"))),
+    }
+
+
+@pytest.fixture(scope="session")
+def rewriter():
+    """The shipped models."""
+    return unbarb.Rewriter.load()
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run the command in this process."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        captured = capsys.readouterr()
+        return SimpleNamespace(code=ended.value.code, out=captured.out, err=captured.err)
+
+    return run
