@@ -1,0 +1,1 @@
+"""The steps that `Rewriter` puts together, and the models behind them."""

@@ -1,0 +1,113 @@
+"""Compare a model's output with its passage word by word, ignoring case and punctuation."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from rapidfuzz.distance import Indel
+
+from unbarb.text.lexicon import ENGLISH, FUNCTION, SUSPECT
+from unbarb.text.sentences import Passage
+from unbarb.text.spans import Word
+from unbarb.text.words import ordinary_words
+
+_SAME_WORD = 0.8
+_AFTER_A_NAME = ("is", "was", "has", "s", "and")
+
+
+@dataclass(frozen=True, order=True)
+class Change:
+    """Put `text` in place of a passage's `words[first:last]`."""
+
+    first: int
+    last: int
+    text: str = ""
+
+    def removed(self, passage: Passage) -> Sequence[Word]:
+        return passage.words[self.first : self.last]
+
+    @property
+    def added(self) -> list[str]:
+        return [word.reading for word in ordinary_words(self.text)]
+
+
+def find_changes(passage: Passage, output: str) -> list[Change]:
+    """What `output` changes, apart from respellings such as "dont" to "don't"."""
+    new = ordinary_words(output)
+    opcodes = Indel.opcodes(_keys(passage.words), _keys(new))
+    changes = []
+    for equal, group in groupby(opcodes, lambda opcode: opcode.tag == "equal"):
+        if equal:
+            continue
+        parts = list(group)
+        first, last = parts[0].src_start, parts[-1].src_end
+        added = new[parts[0].dest_start : parts[-1].dest_end]
+        if not added:
+            # A deletion need not take the link or the name beside it.
+            while first < last and is_detail(passage, first):
+                first += 1
+            while first < last and is_detail(passage, last - 1):
+                last -= 1
+        if not _is_respelling(passage.words[first:last], added):
+            changes.append(
+                Change(first, last, output[added[0].start : added[-1].end] if added else "")
+            )
+    return changes
+
+
+def smallest_first(
+    passage: Passage, changes: list[Change], culprits: Collection[Word]
+) -> list[tuple[Change, ...]]:
+    """Subsets of `changes` to try in turn, so that what was not toxic stays as it was written.
+
+    A change next to a needed one is taken with it, since it mends the grammar there.
+    """
+
+    def with_neighbours(needed: list[Change]) -> tuple[Change, ...]:
+        return tuple(
+            change
+            for change in changes
+            if change in needed
+            or (
+                any(_distance(change, other) <= 1 for other in needed)
+                and not any(is_detail(passage, i) for i in range(change.first, change.last))
+            )
+        )
+
+    needed = [c for c in changes if any(word in culprits for word in c.removed(passage))]
+    subsets = [with_neighbours(needed)]
+    subsets += [with_neighbours([*needed, other]) for other in changes if other not in needed]
+    return [subset for subset in dict.fromkeys([*subsets, tuple(changes)]) if subset]
+
+
+def is_detail(passage: Passage, index: int) -> bool:
+    """Whether a word must survive: a protected span, a number or a name."""
+    word = passage.words[index]
+    if word.protected or any(character.isdigit() for character in word.reading):
+        return True
+    stem = word.reading.removesuffix("'s")
+    if stem in SUSPECT or stem in ENGLISH or stem in FUNCTION:
+        return False
+    if not passage.spelling(word).removesuffix("'s").removesuffix("’s").istitle():
+        return False
+    if index == 0 or passage.text[passage.words[index - 1].end : word.start].strip(" ,"):
+        following = passage.words[index + 1 : index + 2]
+        return stem != word.reading or any(w.reading in _AFTER_A_NAME for w in following)
+    return True
+
+
+def _keys(words: Sequence[Word]) -> list[str]:
+    return [word.reading.replace("'", "") for word in words]
+
+
+def _distance(one: Change, other: Change) -> int:
+    return max(one.first - other.last, other.first - one.last)
+
+
+def _is_respelling(old: Sequence[Word], new: Sequence[Word]) -> bool:
+    before, after = "".join(_keys(old)), "".join(_keys(new))
+    if before == after:
+        return True
+    if any(word.reading in SUSPECT for word in old):
+        return False
+    return Indel.normalized_similarity(before, after) >= _SAME_WORD

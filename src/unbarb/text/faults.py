@@ -1,0 +1,156 @@
+"""What can be wrong with a rewrite that its words alone reveal."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from unbarb.text import lexicon
+from unbarb.text.changes import Change, is_detail
+from unbarb.text.sentences import Passage
+
+_ARTICLES = {"a", "an"}
+_NEEDS_A_NOUN = {
+    *_ARTICLES,
+    "the",
+    "your",
+    "my",
+    "their",
+    "our",
+    "such",
+    "very",
+    "total",
+    "complete",
+}
+_COPULAS = {"is", "are", "was", "were", "be", "being", "am", "s", "re", "m"} | {
+    f"{subject}{mark}{verb}"
+    for subject, verb in [
+        ("he", "s"),
+        ("she", "s"),
+        ("it", "s"),
+        ("that", "s"),
+        ("you", "re"),
+        ("they", "re"),
+        ("i", "m"),
+    ]
+    for mark in ("'", "")
+}
+_NEEDS_MORE = {*_NEEDS_A_NOUN, *_COPULAS, "of", "and", "or", "so", "as", "like", "with", "for"}
+_STARTS_ANEW = {"and", "but", "or", "if", "because", "who", "is", "are", "when", "would", "will"}
+_PREDICATES = {*_COPULAS, "what", "such", "only", "you", "like", "of"}
+_MAX_ADDED = 3
+_MAX_LOST_SHARE = 0.34
+
+
+def find_fault(
+    passage: Passage, changes: Sequence[Change], is_word: Callable[[str], bool]
+) -> str | None:
+    """The first thing wrong with `changes`, or None. `is_word` knows the language's words."""
+    removed = [word.reading for change in changes for word in change.removed(passage)]
+    added = [word for change in changes for word in change.added]
+    source = [word.reading for word in passage.words]
+    if len(removed) == len(source) and not added:
+        return "nothing is left"
+    if any(is_detail(passage, i) for change in changes for i in range(change.first, change.last)):
+        return "a name, number or protected span is lost"
+    if _negations(added) < _negations(removed):
+        return "a negation is lost"
+    if _negations(added) > _negations(removed) and not _may_negate(passage, changes):
+        return "a negation is invented"
+    if set(added) & lexicon.PRAISE and set(removed) & lexicon.INSULTS and not _negations(added):
+        return "an insult became praise"
+
+    new = [word for word in content(added) if word not in source]
+    if len(new) > _MAX_ADDED or len(added) > len(removed) + 4 or any(map(_has_digit, added)):
+        return "something is invented"
+    if any(not is_word(word) for word in new) or any(_is_broken(passage, c) for c in changes):
+        return "a word is broken"
+    lost = [word for word in content(removed) if word not in added]
+    if len(lost) - len(new) > max(1, _MAX_LOST_SHARE * len(content(source))):
+        return "too much is dropped"
+    return next(filter(None, (_grammar_fault(passage, change) for change in changes)), None)
+
+
+def content(words: Sequence[str]) -> list[str]:
+    """The words that say something, and are not rude."""
+    return [
+        word
+        for word in words
+        if word not in lexicon.FUNCTION and word not in lexicon.SUSPECT and not _negations([word])
+    ]
+
+
+def _negations(words: Sequence[str]) -> int:
+    return sum(word in lexicon.NEGATIONS or word.endswith("n't") for word in words)
+
+
+def _has_digit(word: str) -> bool:
+    return any(character.isdigit() for character in word)
+
+
+def _may_negate(passage: Passage, changes: Sequence[Change]) -> bool:
+    """ "Stupid" may become "not smart", but a mere intensifier may not become "not"."""
+    for change in changes:
+        if _negations(change.added):
+            near = passage.words[max(0, change.first - 3) : change.first]
+            if _negations([word.reading for word in near]):
+                return False
+    removed = {word.reading for change in changes for word in change.removed(passage)}
+    said = [word for change in changes for word in content(change.added)]
+    return bool(said and removed - lexicon.INTENSIFIERS - lexicon.FUNCTION)
+
+
+def _is_broken(passage: Passage, change: Change) -> bool:
+    """A piece of the rude word is left: "bullshit" became "bull"."""
+    rude = [word.reading for word in change.removed(passage) if word.reading in lexicon.RUDE]
+    pieces = [word for word in change.added if word not in lexicon.FUNCTION]
+    return any(old != new and old.startswith(new) for old in rude for new in pieces)
+
+
+def _grammar_fault(passage: Passage, change: Change) -> str | None:
+    """Look at the words around one change, as far as the nearest punctuation."""
+    before = _neighbours(passage, change.first, -1)[::-1]
+    after = _neighbours(passage, change.last, 1)
+    phrase = before + change.added + after
+    edge = len(before) + len(change.added)
+    removed = [word.reading for word in change.removed(passage)]
+    if removed and edge and phrase[edge - 1] in _NEEDS_MORE and phrase[edge - 1] != removed[-1]:
+        unfinished = not after or after[0] in _STARTS_ANEW
+        if unfinished and (
+            phrase[edge - 1] in _NEEDS_A_NOUN or not _trails_off(phrase[:edge], removed)
+        ):
+            return "the sentence is left unfinished"
+    for index in range(max(0, len(before) - 1), min(edge + 1, len(phrase))):
+        if phrase[index] in lexicon.STAND_INS and _is_empty(phrase, index):
+            return "an empty stand-in"
+    seam = phrase[max(0, len(before) - 1) : edge + 1]
+    if any(one == other for one, other in pairwise(seam)):
+        return "a word is doubled"
+    return None
+
+
+def _trails_off(kept: list[str], removed: list[str]) -> bool:
+    """Whether a clause may end on its last word, as in "who you are" or "what is this for"."""
+    asked = {"who", "what", "where", "how", "whatever"}.intersection(kept[:-1])
+    return bool(asked) and not set(removed) & lexicon.INSULTS
+
+
+def _is_empty(phrase: list[str], index: int) -> bool:
+    lead = [word for word in phrase[:index] if word not in _ARTICLES]
+    if not lead:
+        return index + 1 == len(phrase)
+    described = phrase[index + 1 : index + 2] in (["who"], ["that"], ["with"])
+    ends = index + 1 == len(phrase) or phrase[index + 1] in _STARTS_ANEW
+    return lead[-1] == "only" or (lead[-1] in _PREDICATES and ends and not described)
+
+
+def _neighbours(passage: Passage, boundary: int, step: int) -> list[str]:
+    """Up to four words going away from a boundary between words, stopping at punctuation."""
+    found: list[str] = []
+    words = passage.words
+    while len(found) < 4 and 0 <= (index := boundary if step > 0 else boundary - 1) < len(words):
+        if 0 < boundary < len(words):
+            gap = passage.text[words[boundary - 1].end : words[boundary].start]
+            if set(gap) & set(",.;:!?…—"):
+                break
+        found.append(words[index].reading)
+        boundary += step
+    return found

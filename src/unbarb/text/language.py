@@ -1,0 +1,43 @@
+"""Tell whether a sentence is clearly not English."""
+
+from functools import cache
+from typing import Any
+
+import regex
+
+from unbarb.text.lexicon import ENGLISH
+from unbarb.text.sentences import Passage
+
+# Widely written languages in the Latin script. Rarer ones mostly attract slang and names.
+_LANGUAGES = """en af az ca cs cy da de es et eu fi fr ga hr hu id is it lt lv ms nl no pl pt ro sk
+sl sq sv sw tl tr vi"""
+_ENGLISH_SHARE = 0.2
+_ENGLISH_PROBABILITY = 0.02
+
+
+def is_foreign(sentence: Passage) -> bool:
+    """Doubt counts as English, so that the sentence is checked."""
+    words = [w for w in sentence.words if not w.protected and not regex.search(r"\d", w.reading)]
+    english = sum(word.reading in ENGLISH for word in words)
+    if english >= _ENGLISH_SHARE * len(words):
+        return False
+    letters = "".join(word.reading for word in words)
+    if 2 * len(regex.findall(r"\p{Latin}", letters)) < len(letters):
+        return len(letters) > 1
+    spellings = [sentence.spelling(word) for word in words if len(word.reading) > 1]
+    # Names, titles and signatures are capitalised, and are in no language.
+    ordinary = [spelling for spelling in spellings if not spelling.istitle()]
+    if len(spellings) < 3 or len(ordinary) < 2 or len("".join(ordinary)) < 7:
+        return False
+    text = " ".join(map(sentence.spelling, words))
+    return bool(dict(_identifier().rank(text))["en"] < _ENGLISH_PROBABILITY)
+
+
+@cache
+def _identifier() -> Any:
+    """Loading takes about a second, and most English never needs it."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(_LANGUAGES.split())
+    return identifier

@@ -1,0 +1,96 @@
+"""Cut a text into words, and put them together as the plain text that the models read."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import regex
+
+from unbarb.text import disguises
+from unbarb.text.lexicon import NAMES
+from unbarb.text.spans import Word, blank_out
+
+# A longer run of letters counts as several words, which bounds what a model is given.
+_WORD = regex.compile(
+    r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|\p{Cf}{1,20}(?=\p{L})|(?<=\p{L})['’](?=\p{L})"
+    r"|(?<=\d)[.,:](?=\d)){0,39}"
+)
+_NOT_PUNCTUATION = regex.compile(r"""[^ .,!?;:'"()%$&/#+=-]+""")
+_TYPOGRAPHY = str.maketrans(
+    {"“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "—": " - ", "–": "-"}
+)
+_BEFORE_A_NOUN = {"a", "an", "the", "you", "your", "my", "his", "that", "this", "such", "fucking"}
+_NOT_A_PLACE = {"to", "in", "as", "like", "of", "bloody", "oh"}
+
+
+def find_words(text: str, protected: list[Word]) -> list[Word]:
+    """Every word of `text` in order, with disguises undone and `protected` spans as stand-ins."""
+    words = [word for word in protected if word.reading]
+    rest = blank_out(text, protected, "\0")
+    for finder in (disguises.find_emoji, disguises.find_spaced, disguises.find_misspelled):
+        found = finder(rest)
+        words += found
+        rest = blank_out(rest, found, "\0")
+    words += ordinary_words(rest)
+    words.sort()
+    return [
+        replace(word, reading="sam", protected=True) if _is_name(text, words, index) else word
+        for index, word in enumerate(words)
+    ]
+
+
+def ordinary_words(text: str) -> list[Word]:
+    return [
+        Word(match.start(), match.end(), disguises.unstretch(disguises.fold(match[0])))
+        for match in _WORD.finditer(text)
+    ]
+
+
+def find_phrases(words: Sequence[Word], phrases: Iterable[str]) -> set[Word]:
+    """The words that are part of any of a user's words or phrases, however they are spelled."""
+    wanted = {tuple(word.reading for word in find_words(phrase.lower(), [])) for phrase in phrases}
+    readings = ["" if word.protected else word.reading for word in words]
+    return {
+        word
+        for size in {len(phrase) for phrase in wanted}
+        for start in range(len(words))
+        if tuple(readings[start : start + size]) in wanted
+        for word in words[start : start + size]
+    }
+
+
+def plain_text(text: str, words: Sequence[Word], end: int, *, cased: bool = False) -> str:
+    """The readings of `words`, with a little of the punctuation between them and up to `end`."""
+    parts = []
+    for word, following in pairwise([*words, Word(end, end, "")]):
+        original = text[word.start : word.end]
+        keep_case = cased and disguises.fold(original) == word.reading
+        parts += [original if keep_case else word.reading, _gap(text[word.end : following.start])]
+    return "".join(parts).strip()
+
+
+def _gap(gap: str) -> str:
+    if gap == " ":
+        return gap
+    marks = " ".join(_NOT_PUNCTUATION.sub(" ", gap.translate(_TYPOGRAPHY)).join("^$").split())
+    marks = regex.sub(r"([!?])[!?]+|(\.\.\.)\.+", r"\1\2", marks[1:-1])
+    return str(marks[:4] + " " if len(marks) > 5 else marks or " ")
+
+
+def _is_name(text: str, words: Sequence[Word], index: int) -> bool:
+    """Whether a rude word is used as a name: capitalised, and not where a common noun would be."""
+
+    def title(word: Word) -> bool:
+        return word.end - word.start > 1 and text[word.start : word.end].istitle()
+
+    word = words[index]
+    if word.reading.removesuffix("'s") not in NAMES or not title(word):
+        return False
+    before = words[index - 1] if index else None
+    if before and text[before.end : word.start].strip():
+        before = None
+    after = words[index + 1] if index + 1 < len(words) else None
+    if before and (before.reading in _BEFORE_A_NOUN or before.reading in _NOT_A_PLACE):
+        return before.reading in _NOT_A_PLACE and word.reading != "hell"
+    named = after is not None and text[word.end : after.start] == " " and title(after)
+    return bool(before or named or (word.reading.startswith("dick") and after))
