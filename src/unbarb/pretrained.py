@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub.utils import enable_progress_bars
 from peft import PeftModel
 from transformers import AutoTokenizer, GenerationConfig
+from transformers import logging as transformers_logging
 
 from unbarb.errors import InputError, ModelError
 from unbarb.runtime.hub import base_of, has_tokenizer, weight_files
@@ -33,6 +35,13 @@ def load_model(auto_class: Any, folder: Path, **settings: Any) -> Any:
 
 def load_tokenizer(folder: Path) -> Any:
     return AutoTokenizer.from_pretrained(folder if has_tokenizer(folder) else base_of(folder))
+
+
+def quieten() -> None:
+    """Hide Transformers' loading bars and notes, for commands that report progress themselves."""
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    enable_progress_bars()  # The line above also hides those of downloads.
 
 
 def torch_device(device: str) -> str:

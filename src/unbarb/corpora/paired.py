@@ -3,8 +3,7 @@
 from unbarb.corpora.download import fetch
 from unbarb.corpora.splits import Splits, make_splits
 from unbarb.errors import InputError
-from unbarb.files.pairs import Example, read_pairs
-from unbarb.files.tables import read_table
+from unbarb.files.pairs import read_pairs
 
 VALIDATION_SHARE = 0.1
 
@@ -17,14 +16,7 @@ def load_paired(name: str, validation_share: float = VALIDATION_SHARE) -> Splits
 
 
 def _paradetox(share: float) -> Splits:
-    test = [
-        Example(
-            row.cells["en_toxic_comment"].strip(),
-            (row.cells["en_neutral_comment"].strip(),),
-            int(row.cells["type 1"]) if row.cells["type 1"].strip().isdigit() else None,
-        )
-        for row in read_table(fetch("paradetox/paradetox_test.csv"), ["en_toxic_comment"])
-    ]
+    test = read_pairs(fetch("paradetox/paradetox_test.csv"))
     return make_splits(read_pairs(fetch("paradetox/paradetox.tsv")), share=share, test=test)
 
 

@@ -39,7 +39,8 @@ def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
         cells = (cell.strip() for name, cell in row.cells.items() if _REFERENCE.fullmatch(name))
         references = tuple(filter(None, cells))
         if source and (references or not need_references):
-            examples.append(Example(source, references))
+            grade = (row.cells.get("grade") or row.cells.get("type 1", "")).strip()
+            examples.append(Example(source, references, int(grade) if grade.isdecimal() else None))
         else:
             skipped.append(row.line)
     if not examples:

@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM
 from transformers.modeling_outputs import BaseModelOutput
 
@@ -19,7 +18,7 @@ from unbarb.runtime.metadata import Metadata
 from unbarb.training.models import prepare
 from unbarb.training.objectives import Scored, pair_loss
 from unbarb.training.recipe import Recipe
-from unbarb.training.task import Item, within_limit
+from unbarb.training.task import Item, pad, within_limit
 
 PADDING = -100
 
@@ -78,9 +77,9 @@ class PairedTask:
             texts += [item.copy for item in items]
             owners += range(len(items))
         return {
-            "input_ids": _pad([item.tokens for item in items], self.tokenizer.pad_token_id),
-            "attention_mask": _pad([[1] * len(item.tokens) for item in items], 0),
-            "labels": _pad(texts, PADDING),
+            "input_ids": pad([item.tokens for item in items], self.tokenizer.pad_token_id),
+            "attention_mask": pad([[1] * len(item.tokens) for item in items], 0),
+            "labels": pad(texts, PADDING),
             "owners": torch.tensor(owners),
         }
 
@@ -128,7 +127,3 @@ class PairedTask:
     def describe(self) -> Metadata:
         pairs = sum(len(item.targets) for item in self.train)
         return Metadata(lowercase=self._lowercase, provenance={"training_pairs": pairs})
-
-
-def _pad(rows: Sequence[list[int]], value: int) -> Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=value)

@@ -57,7 +57,7 @@ class Recipe(BaseModel):
     @classmethod
     def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         base = _CLASSIFIER_BASE if given.get("objective") == "classifier" else _GENERATOR_BASE
-        rate = 5e-5 if given.get("lora_rank") == 0 else 6e-4
+        rate = 5e-5 if given.get("lora_rank") in (0, "0") else 6e-4
         return {"base": base, "learning_rate": rate, **given}
 
     @model_validator(mode="after")
@@ -113,8 +113,10 @@ def parse_recipe(settings: Mapping[str, Any]) -> Recipe:
 
 def _describe(problem: Mapping[str, Any]) -> str:
     key = ".".join(map(str, problem["loc"]))
-    if problem["type"] == "extra_forbidden":
+    if problem["type"] == "extra_forbidden" and key != "arms":
         close = difflib.get_close_matches(key, Recipe.model_fields, n=1)
         return f"unknown key '{key}'" + (f" (did you mean '{close[0]}'?)" if close else "")
+    if isinstance(problem["input"], list):
+        return f"'{key}' is a list; a recipe with lists is run by `unbarb sweep`"
     message = str(problem["msg"]).removeprefix("Value error, ")
     return f"'{key}': {message}" if key else message

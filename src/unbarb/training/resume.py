@@ -45,11 +45,14 @@ def last_checkpoint(output: Path) -> Path | None:
     return max(checkpoints, key=lambda path: int(path.name.split("-")[1]), default=None)
 
 
-def _require_same(output: Path, stored: dict[str, Any], identity: dict[str, Any]) -> None:
-    before, now = stored.get("recipe", {}), identity["recipe"]
-    # Files count by their content, and a setting that the stored run predates is no change.
+def changed_settings(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    """Files count by their content, and a setting that `before` predates is no change."""
     ignored = ("device", "pairs", "corpus", "labelled", "validation")
-    changed = [key for key in before if key not in ignored and before[key] != now.get(key)]
+    return [key for key in before if key not in ignored and before[key] != now.get(key)]
+
+
+def _require_same(output: Path, stored: dict[str, Any], identity: dict[str, Any]) -> None:
+    changed = changed_settings(stored.get("recipe", {}), identity["recipe"])
     if not changed and stored.get("data_hash") != identity["data_hash"]:
         changed = ["the data"]
     if changed:

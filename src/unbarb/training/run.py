@@ -15,6 +15,7 @@ from transformers import set_seed
 from unbarb.errors import InputError
 from unbarb.runtime.hub import is_folder
 from unbarb.training import resume
+from unbarb.training.classifier import ClassifierTask
 from unbarb.training.cpu import keep_freed_memory
 from unbarb.training.curves import draw_curves
 from unbarb.training.paired import PairedTask
@@ -57,7 +58,7 @@ def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
 
 
 def make_task(recipe: Recipe) -> Task:
-    return PairedTask(recipe)
+    return ClassifierTask(recipe) if recipe.objective == "classifier" else PairedTask(recipe)
 
 
 def _save(

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
+import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from unbarb.errors import InputError
 from unbarb.runtime.metadata import Metadata
@@ -60,3 +62,7 @@ def within_limit(items: Sequence[ItemT], max_tokens: int) -> list[ItemT]:
             max_tokens,
         )
     return kept
+
+
+def pad(rows: Sequence[list[int]], value: int) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=value)

@@ -1,0 +1,144 @@
+"""Train a text classifier: one class for each text, or several yes-or-no labels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from transformers import AutoModelForSequenceClassification
+
+from unbarb.corpora.detector_mix import detector_mix
+from unbarb.corpora.judge_mix import judge_mix
+from unbarb.corpora.splits import lot, overlap_key
+from unbarb.errors import InputError
+from unbarb.files.labelled import Labelled, LabelledSet, read_corpora, read_labelled
+from unbarb.runtime.metadata import Metadata
+from unbarb.training.models import prepare
+from unbarb.training.recipe import Recipe
+from unbarb.training.task import Item, pad, within_limit
+
+_MIXES = {"detector": detector_mix, "judge": judge_mix}
+_MIN_TO_CALIBRATE = 20
+
+
+@dataclass(frozen=True)
+class LabelledItem(Item):
+    values: list[float]  # NaN where unknown
+
+
+def load_labelled(recipe: Recipe) -> LabelledSet:
+    if recipe.corpus and (recipe.labelled or recipe.dataset):
+        raise InputError("--corpus cannot be combined with --labelled or --dataset.")
+    if recipe.corpus:
+        return read_corpora(recipe.corpus)
+    table = read_labelled(recipe.labelled) if recipe.labelled else None
+    if table and not recipe.dataset:
+        return table
+    if recipe.dataset not in _MIXES:
+        raise InputError(
+            f"Unknown labelled data set '{recipe.dataset}'. Choose from: {', '.join(_MIXES)}."
+        )
+    return _MIXES[recipe.dataset](table)
+
+
+class ClassifierTask:
+    def __init__(self, recipe: Recipe) -> None:
+        data = load_labelled(recipe)
+        self.recipe, self.multi_label = recipe, data.multi_label
+        self.labels = sorted({name for example in data.examples for name in example.labels})
+        if len(self.labels) < (1 if self.multi_label else 2):
+            raise InputError("A classifier needs two or more classes, or a column of scores.")
+        self.model, self.tokenizer = prepare(
+            recipe,
+            AutoModelForSequenceClassification,
+            "SEQ_CLS",
+            id2label=dict(enumerate(self.labels)),
+            label2id={name: index for index, name in enumerate(self.labels)},
+        )
+        if recipe.validation:
+            validation = read_labelled(recipe.validation).examples
+            if unknown := {name for row in validation for name in row.labels} - {*self.labels}:
+                raise InputError(f"{recipe.validation} has new labels: {', '.join(unknown)}.")
+        else:
+            # Salted: the corpora have already given up their lowest lots to other splits.
+            share = recipe.validation_share
+            validation = [row for row in data.examples if lot(f"label {row.text}") < share]
+        held_out = {overlap_key(row.text) for row in validation}
+        train = [row for row in data.examples if overlap_key(row.text) not in held_out]
+        self.train, self.validation = self._tokenise(train), self._tokenise(validation)
+
+    def _tokenise(self, examples: Sequence[Labelled]) -> list[LabelledItem]:
+        unknown = math.nan if self.multi_label else 0.0
+        items = [
+            LabelledItem(
+                self.tokenizer(example.text).input_ids,
+                [example.labels.get(name, unknown) for name in self.labels],
+            )
+            for example in examples
+            if example.labels
+        ]
+        return within_limit(items, self.recipe.max_tokens)
+
+    def collate(self, items: list[LabelledItem]) -> dict[str, Tensor]:
+        return {
+            "input_ids": pad([item.tokens for item in items], self.tokenizer.pad_token_id),
+            "attention_mask": pad([[1] * len(item.tokens) for item in items], 0),
+            "labels": torch.tensor([item.values for item in items]),
+        }
+
+    def losses(self, model: nn.Module, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        logits, labels = _logits(model, batch), batch["labels"]
+        if self.multi_label:
+            known = ~labels.isnan()
+            loss = binary_cross_entropy_with_logits(logits[known], labels[known])
+            right = (logits[known] > 0) == (labels[known] > 0.5)
+        else:
+            loss = cross_entropy(logits, labels)
+            right = logits.argmax(1) == labels.argmax(1)
+        return {"loss": loss, "accuracy": right.float().mean()}
+
+    def describe(self) -> Metadata:
+        return Metadata(
+            labels=self.labels,
+            multi_label=self.multi_label,
+            calibration=self._calibrate() if self.multi_label and self.validation else [],
+            provenance={"training_texts": len(self.train)},
+        )
+
+    def _calibrate(self) -> list[list[float]]:
+        items = sorted(self.validation, key=lambda item: item.size)
+        batches = [self.collate(items[start : start + 64]) for start in range(0, len(items), 64)]
+        self.model.eval()
+        with torch.no_grad():
+            logits = torch.cat([_logits(self.model, batch).cpu() for batch in batches])
+        labels = torch.cat([batch["labels"] for batch in batches])
+        return [platt(*columns) for columns in zip(logits.T, labels.T, strict=True)]
+
+
+def platt(logits: Tensor, labels: Tensor) -> list[float]:
+    """The slope and intercept that make sigmoid(slope * logit + intercept) a probability."""
+    logits, labels = logits[~labels.isnan()].double(), labels[~labels.isnan()].double()
+    yes, no = labels.sum(), (1 - labels).sum()
+    if min(yes, no) < _MIN_TO_CALIBRATE:
+        return [1.0, 0.0]
+    # Softened targets keep the slope finite when the classes are perfectly separated.
+    targets = labels * (yes + 1) / (yes + 2) + (1 - labels) / (no + 2)
+    line = torch.tensor([1.0, 0.0], dtype=torch.double, requires_grad=True)
+    optimiser = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        value = binary_cross_entropy_with_logits(line[0] * logits + line[1], targets)
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    return [round(value, 4) for value in line.tolist()]
+
+
+def _logits(model: nn.Module, batch: dict[str, Tensor]) -> Tensor:
+    device = next(model.parameters()).device
+    inputs = {name: batch[name].to(device) for name in ("input_ids", "attention_mask")}
+    return model(**inputs).logits.float()

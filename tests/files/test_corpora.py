@@ -1,0 +1,83 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from unbarb import InputError
+from unbarb.corpora import download
+from unbarb.corpora.splits import make_splits, overlap_key
+from unbarb.corpora.written import written_sentences
+from unbarb.files.pairs import Example
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The one file of a corpus, on a local server that a test manifest pins."""
+    path = tmp_path / "site/toy/data.txt"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(b"hello")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/toy/data.txt"
+        sha256 = hashlib.sha256(b"hello").hexdigest()
+        (tmp_path / "manifest.tsv").write_text(
+            f"file\tsha256\turl\ntoy/data.txt\t{sha256}\t{url}\n"
+        )
+        monkeypatch.setattr(download, "MANIFEST", tmp_path / "manifest.tsv")
+        monkeypatch.setenv("UNBARB_CACHE", str(tmp_path / "cache"))
+        yield path
+        server.shutdown()
+
+
+def test_a_download_is_cached(served):
+    assert download.fetch("toy/data.txt").read_bytes() == b"hello"
+    served.unlink()
+    assert download.fetch("toy/data.txt").read_bytes() == b"hello"
+
+
+def test_a_changed_or_missing_download_is_an_error(served):
+    served.write_bytes(b"changed")
+    with pytest.raises(InputError, match="SHA-256"):
+        download.fetch("toy/data.txt")
+    served.unlink()
+    with pytest.raises(InputError, match="set UNBARB_DATA"):
+        download.fetch("toy/data.txt")
+
+
+def test_a_data_folder_is_used_and_checked(served, monkeypatch):
+    monkeypatch.setenv("UNBARB_DATA", str(served.parents[1]))
+    assert download.fetch("toy/data.txt") == served
+    served.write_bytes(b"changed")
+    with pytest.raises(InputError, match="SHA-256"):
+        download.fetch("toy/data.txt")
+
+
+def test_splits_are_by_source_and_leave_out_the_test_set():
+    rows = [
+        Example(form.format(n), ("x",)) for n in range(400) for form in ("It is {}!", "it is {} .")
+    ]
+    splits = make_splits(rows, share=0.25, test=[Example("IT IS 7", ("y",))])
+    train, validation = (
+        {overlap_key(e.source) for e in part} for part in (splits.train, splits.validation)
+    )
+    assert (
+        not train & validation
+        and len(train | validation) == 399
+        and "itis7" not in train | validation
+    )
+    assert 70 < len(validation) < 130
+    assert {overlap_key(e.source) for e in make_splits(rows, share=0.1).validation} - {
+        "itis7"
+    } < validation
+
+
+@pytest.mark.parametrize(
+    "kind", ["threat", "identity_threat", "identity_attack", "rude", "harmless"]
+)
+def test_templates_expand_fully_and_repeatably(kind):
+    sentences = written_sentences(kind, 30)
+    assert len(sentences) > 100 and not set("(){}|") & set("".join(sentences))
+    assert sentences == written_sentences(kind, 30)
