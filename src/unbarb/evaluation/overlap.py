@@ -1,0 +1,37 @@
+"""Scores of shared n-grams."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+from sacrebleu.metrics import BLEU, CHRF
+
+from unbarb.evaluation.statistics import Statistic
+
+
+def against_references(
+    outputs: Sequence[str], references: Sequence[Sequence[str]]
+) -> dict[str, Statistic]:
+    """sacreBLEU's BLEU and chrF at their defaults, kept per sentence as its own bootstrap does."""
+    streams = list(zip_longest(*references))
+
+    def statistic(metric: BLEU | CHRF) -> Statistic:
+        rows = np.array(metric._extract_corpus_statistics(outputs, streams))
+        return Statistic(rows, lambda total: metric._compute_score_from_stats(total.tolist()).score)
+
+    return {"bleu": statistic(BLEU(force=True)), "chrf": statistic(CHRF())}
+
+
+def character_bleu(source: str, output: str) -> float:
+    """COUNT's "BLEU": NLTK's sentence BLEU on raw strings, so on characters, against the input."""
+    logs = []
+    for n in range(1, 5):
+        wanted, given = (
+            Counter(text[i : i + n] for i in range(len(text) - n + 1)) for text in (source, output)
+        )
+        if not (shared := (wanted & given).total()):
+            return 0.0
+        logs.append(math.log(shared / given.total()))
+    return 100 * math.exp(sum(logs) / 4 + min(0, 1 - len(source) / len(output)))

@@ -1,0 +1,66 @@
+"""What is scored: examples, and each system's outputs for them."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from unbarb.corpora.paired import CORPORA, load_paired
+from unbarb.errors import InputError
+from unbarb.files.pairs import Example, read_pairs
+from unbarb.files.tables import read_lines
+from unbarb.paths import GENERATOR
+from unbarb.rewriter import Rewriter
+from unbarb.runtime.engine import Hardware
+from unbarb.runtime.generator import Generator
+
+SHIPPED = "default"
+
+
+@dataclass(frozen=True)
+class System:
+    """One output for each example. From a pipeline, `answered` is false where it is unresolved."""
+
+    name: str
+    outputs: Sequence[str]
+    answered: Sequence[bool] | None = None
+
+
+def load_examples(dataset: str | os.PathLike[str], split: str = "test") -> list[Example]:
+    """A named corpus's split, a table of sources with any references, or a .txt of sources."""
+    if dataset in CORPORA:
+        if split not in ("test", "validation"):
+            raise InputError(f"The split must be 'test' or 'validation', not '{split}'.")
+        return list(getattr(load_paired(str(dataset)), split))
+    path = Path(dataset)
+    if not path.exists():
+        raise InputError(f"'{dataset}' is neither a file nor one of: {', '.join(CORPORA)}.")
+    if path.suffix.lower() == ".txt":
+        return [Example(line.strip(), ()) for line in read_lines(path) if line.strip()]
+    return read_pairs(path, need_references=False)
+
+
+def from_file(path: Path, examples: Sequence[Example]) -> System:
+    lines = read_lines(path)
+    while len(lines) > len(examples) and not lines[-1].strip():
+        lines.pop()
+    if len(lines) != len(examples):
+        raise InputError(
+            f"{path} has {len(lines)} lines, but there are {len(examples)} sources. "
+            "It needs one line for each, in order; an empty line is an empty output."
+        )
+    return System(path.stem, lines)
+
+
+def from_model(
+    model: str, examples: Sequence[Example], hardware: Hardware, *, pipeline: bool = False
+) -> System:
+    """A model's own outputs, or with `pipeline` what `rewrite` returns."""
+    sources = [example.source for example in examples]
+    place, name = (GENERATOR, "unbarb") if model == SHIPPED else (model, model)
+    if not pipeline:
+        return System(name, Generator(place, hardware).generate(sources))
+    results = list(Rewriter.load(place, **vars(hardware)).rewrite_many(sources))
+    answered = [result.status != "unresolved" for result in results]
+    outputs = [result.text if ok else "" for result, ok in zip(results, answered, strict=True)]
+    return System(name, outputs, answered)
