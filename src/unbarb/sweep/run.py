@@ -1,0 +1,121 @@
+"""Train and score every arm that has no file of scores yet."""
+
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from unbarb.corpora.splits import lot
+from unbarb.errors import InputError
+from unbarb.evaluation import Panel, evaluate, load_panel
+from unbarb.evaluation.scoring import conditions, sign
+from unbarb.evaluation.systems import from_model
+from unbarb.files.pairs import Example
+from unbarb.runtime.cache import forget
+from unbarb.runtime.engine import Hardware
+from unbarb.runtime.metadata import Metadata
+from unbarb.sweep.arms import Arm, split_record
+from unbarb.sweep.plan import arm_name, load_plan
+from unbarb.sweep.summary import write_summary
+from unbarb.training import Recipe, train
+from unbarb.training.paired import load_splits
+from unbarb.training.resume import changed_settings
+
+logger = logging.getLogger(__name__)
+
+
+def run_sweep(
+    recipe: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    panel: Panel | None = None,
+    max_arms: int | None = None,
+) -> bool:
+    """Choose each method's α with the first seed, then run the other seeds at that α.
+
+    Stops after `max_arms` new arms. Returns whether the sweep is complete.
+    """
+    plan, output = load_plan(Path(recipe), overrides), Path(output)
+    first = next(iter(plan.methods.values()))[0]
+    runner = _Runner(output, *_held_out(first), panel or load_panel(), max_arms)
+    tried = {name: runner.arms(recipes) for name, recipes in plan.methods.items()}
+    chosen = {}
+    for name, recipes in plan.methods.items():
+        if len(tried[name]) == len(recipes):
+            best, _ = max(zip(recipes, tried[name], strict=True), key=lambda r: r[1].validation_j)
+            chosen[name] = runner.arms([best.model_copy(update={"seed": s}) for s in plan.seeds])
+    write_summary(tried, chosen, output, complete=runner.complete)
+    return runner.complete
+
+
+def _held_out(recipe: Recipe) -> tuple[list[Example], list[Example]]:
+    """Validation and test examples. Users' own held-out pairs are halved to give both."""
+    splits = load_splits(recipe)
+    validation, test = splits.validation, splits.test
+    if not test:
+        ordered = sorted(validation, key=lambda example: lot(example.source))
+        validation, test = ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
+    if not validation:
+        raise InputError("A sweep needs held-out pairs. Raise validation_share.")
+    return validation, test
+
+
+class _Runner:
+    def __init__(
+        self,
+        output: Path,
+        validation: list[Example],
+        test: list[Example],
+        panel: Panel,
+        budget: int | None,
+    ) -> None:
+        self.output, self.splits, self.panel, self.budget = (
+            output,
+            (validation, test),
+            panel,
+            budget,
+        )
+        self.complete = True
+        (output / "models").mkdir(parents=True, exist_ok=True)
+        (output / "models/.gitignore").write_text("*\n")
+
+    def arms(self, recipes: list[Recipe]) -> list[Arm]:
+        """Those that are finished, or that the budget lets us finish."""
+        found = []
+        for recipe in recipes:
+            path = self.output / f"{arm_name(recipe)}.json"
+            if not path.exists() and self.budget != 0:
+                self._run(recipe).write(path)
+                self.budget = self.budget and self.budget - 1
+            if path.exists():
+                found.append(self._read(path, recipe))
+            else:
+                self.complete = False
+        return found
+
+    def _run(self, recipe: Recipe) -> Arm:
+        logger.info("Training %s.", arm_name(recipe))
+        folder = train(recipe, self.output / "models" / arm_name(recipe))
+        records = []
+        for examples in self.splits:
+            system = from_model(str(folder), examples, Hardware())
+            [result] = evaluate(examples, [system], self.panel, perplexity=False)
+            records.append(split_record(result))
+        forget(folder, int8=True)
+        return Arm(Metadata.read(folder).provenance, *records)
+
+    def _read(self, path: Path, recipe: Recipe) -> Arm:
+        arm = Arm.read(path)
+        changed = changed_settings(arm.provenance["recipe"], recipe.model_dump())
+        for record, examples in zip((arm.validation, arm.test), self.splits, strict=True):
+            before = conditions(record["signature"])
+            now = conditions(sign(examples, self.panel, ["sta", "sim", "fl"]))
+            changed += [name for name in now if before.get(name) != now[name]]
+        if changed:
+            raise InputError(
+                f"{path} was made with another {', '.join(dict.fromkeys(changed))}, so it cannot "
+                "be compared. Delete it, or choose another --output."
+            )
+        return arm

@@ -1,0 +1,60 @@
+import json
+from pathlib import Path
+
+import pytest
+import tiny
+
+from unbarb import InputError
+from unbarb.sweep.plan import arm_name, load_plan
+
+RECIPES = Path(__file__).parents[2] / "recipes"
+
+
+def arms(name):
+    plan = load_plan(RECIPES / name)
+    return [arm_name(recipe) for recipes in plan.methods.values() for recipe in recipes]
+
+
+def test_lists_multiply_and_lm_has_no_alpha():
+    assert arms("sweep-paradetox.toml") == [
+        "lm-seed0",
+        "ut-mean-alpha5-seed0",
+        "count-mean-alpha0.5-seed0",
+        "count-sum-alpha0.5-seed0",
+    ]
+    assert (len(arms("sweep-appdia.toml")), len(arms("sweep-paper.toml"))) == (9, 15)
+
+
+def test_arms_may_not_differ_in_their_budget(tmp_path):
+    (tmp_path / "sweep.toml").write_text('dataset = "appdia"\n[[arms]]\nepochs = 3')
+    with pytest.raises(InputError, match="not in 'epochs'"):
+        load_plan(tmp_path / "sweep.toml")
+
+
+def test_a_sweep_goes_on_from_its_score_files_and_picks_alpha_on_validation(
+    run, bases, judges, tmp_path
+):
+    tiny.write_pairs(tmp_path / "pairs.csv", tiny.toy_pairs(120))
+    (tmp_path / "sweep.toml").write_text(
+        f'base = "{bases["bart"]}"\npairs = "pairs.csv"\nmax_steps = 2\n'
+        'objective = ["lm", "count"]\nalpha = [0.5, 2]\nseed = [0, 1]'
+    )
+    output = tmp_path / "out"
+    command = ["sweep", tmp_path / "sweep.toml", "--output", output]
+    command += [f"--judge={role}={name}" for role, name in judges.items()]
+    assert "have not been run yet" in run(*command, "--max-arms", 3).out
+
+    # Make α = 2 the best on validation and the worst on the test set.
+    path = output / "count-mean-alpha2-seed0.json"
+    arm = json.loads(path.read_text())
+    arm["validation"]["j"] = [2] * len(arm["validation"]["j"])
+    arm["test"]["j"] = [-1] * len(arm["test"]["j"])
+    path.write_text(json.dumps(arm))
+    done = run(*command)
+    assert done.err.count("Training ") == 2 and "count-mean − lm" in done.out
+    assert sorted(path.name for path in output.glob("*seed1.json")) == [
+        "count-mean-alpha2-seed1.json",
+        "lm-seed1.json",
+    ]
+    assert (output / "alpha.png").exists() and "cat" not in path.read_text()
+    assert "another max_steps" in run(*command, "--set", "max_steps=3").err
