@@ -1,0 +1,58 @@
+"""The `unbarb` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+import unbarb
+from unbarb.cli import evaluate, generate, ratings, rewrite, score, sweep, train
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # They would print local variables, and so users' text.
+)
+for command in (
+    rewrite.rewrite,
+    score.score,
+    generate.generate,
+    train.train,
+    evaluate.evaluate,
+    sweep.sweep,
+    ratings.ratings,
+):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"unbarb {unbarb.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Rewrite toxic text as civil text with the same meaning, on your own machine."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    logger, handler = logging.getLogger("unbarb"), logging.StreamHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        app(arguments, prog_name="unbarb")
+    except (unbarb.UnbarbError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        logger.removeHandler(handler)

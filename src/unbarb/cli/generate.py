@@ -1,0 +1,21 @@
+from unbarb.cli import options as flags
+from unbarb.cli.streams import read_batches
+from unbarb.options import Options
+
+
+def generate(
+    texts: flags.Texts = None,
+    model: flags.Model = None,
+    device: flags.Device = "cpu",
+    threads: flags.Threads = None,
+    precision: flags.Precision = None,
+) -> None:
+    """Give the model's own output for each text: no detection and no checks."""
+    from unbarb.pipeline.models import Models
+    from unbarb.runtime.engine import Hardware
+
+    batches = read_batches(texts, Options())
+    generator = Models(model, Hardware(device, threads, precision)).generator
+    for batch in batches:
+        for output in generator.generate(batch):
+            print(" ".join(output.splitlines()), flush=True)

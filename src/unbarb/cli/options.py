@@ -1,0 +1,66 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from unbarb.errors import InputError
+
+NOT_ENGLISH = "Text %d has a sentence that is not English. It was left unchecked."
+
+Texts = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[TEXT]...", help="With none, standard input is read, one text a line."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
+Model = Annotated[
+    str | None, typer.Option(help="A BART or T5 folder or hub name, in place of the shipped model.")
+]
+Device = Annotated[Literal["cpu", "cuda"], typer.Option(help="Where models run.")]
+Threads = Annotated[int | None, typer.Option(help="CPU threads. Default: every usable core.")]
+Precision = Annotated[
+    Literal["int8", "fp32"] | None, typer.Option(help="Default: int8 on the CPU, fp32 on a GPU.")
+]
+Threshold = Annotated[float, typer.Option(help="The toxicity from which a sentence is flagged.")]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option(metavar="WORD", help="A word or phrase that is always allowed. Repeatable."),
+]
+Block = Annotated[
+    list[str] | None,
+    typer.Option(metavar="WORD", help="A word or phrase that is never allowed. Repeatable."),
+]
+MaxCharacters = Annotated[int, typer.Option(help="Refuse a text that is longer.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any recipe key. Repeatable.")
+]
+PanelName = Annotated[str, typer.Option(help="The judges: default or paper.")]
+Judges = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ROLE=MODEL", help="Replace the sta, sim, fl, ppl or nli judge."),
+]
+
+
+def assignments(items: list[str] | None, flag: str) -> dict[str, str]:
+    """Repeated NAME=VALUE flags."""
+    found: dict[str, str] = {}
+    for item in items or []:
+        name, _, value = item.partition("=")
+        if not name or not value:
+            raise InputError(f"{flag} takes NAME=VALUE, not '{item}'.")
+        if name in found:
+            raise InputError(f"{flag} gives '{name}' twice.")
+        found[name] = value
+    return found
+
+
+def check_targets(targets: list[Path | None], inputs: list[Path]) -> None:
+    """Refuse, before any work is done, a file that cannot be written or would destroy an input."""
+    taken = {path.resolve() for path in inputs}
+    for path in filter(None, targets):
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: it must be a file in a folder that exists.")
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice. Writing it would destroy the other use.")
+        taken.add(path.resolve())

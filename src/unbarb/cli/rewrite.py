@@ -1,0 +1,58 @@
+import logging
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import unbarb
+from unbarb.cli import options as flags
+from unbarb.cli.display import print_diff
+from unbarb.cli.streams import read_batches, write_json
+from unbarb.options import Options, Policy
+
+logger = logging.getLogger(__name__)
+
+
+def rewrite(
+    texts: flags.Texts = None,
+    as_json: flags.Json = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Show the edits.")] = False,
+    model: flags.Model = None,
+    threshold: flags.Threshold = Options.threshold,
+    unresolved: Annotated[
+        Policy, typer.Option(help="What to do with a sentence that has no acceptable rewrite.")
+    ] = Options.unresolved,
+    allow: flags.Allow = None,
+    block: flags.Block = None,
+    alternatives: Annotated[
+        int, typer.Option(help="Further checked rewrites of each sentence, shown by --json.")
+    ] = Options.alternatives,
+    max_characters: flags.MaxCharacters = Options.max_characters,
+    device: flags.Device = "cpu",
+    threads: flags.Threads = None,
+    precision: flags.Precision = None,
+) -> None:
+    """Rewrite the toxic sentences of each text, and leave the rest as it is."""
+    if as_json and diff:
+        raise unbarb.InputError("Choose one of --json and --diff.")
+    options = Options(threshold, unresolved, allow or (), block or (), alternatives, max_characters)
+    batches = read_batches(texts, options)
+    rewriter = unbarb.Rewriter.load(
+        model, device=device, threads=threads, precision=precision, **vars(options)
+    )
+    results = (result for batch in batches for result in rewriter.rewrite_many(batch))
+    for number, result in enumerate(results, 1):
+        if as_json:
+            write_json(result.to_dict())
+        elif diff:
+            print_diff(result)
+        else:
+            print(result.text, flush=True)
+        _warn(number, result.sentences)
+
+
+def _warn(number: int, sentences: Sequence[unbarb.Sentence]) -> None:
+    if reasons := sorted({sentence.reason for sentence in sentences if sentence.reason}):
+        logger.warning("Text %d is unresolved: %s.", number, ", ".join(reasons).replace("_", " "))
+    if any(sentence.status == "unsupported" for sentence in sentences):
+        logger.warning(flags.NOT_ENGLISH, number)
