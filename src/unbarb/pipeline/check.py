@@ -16,7 +16,7 @@ from unbarb.text.spans import apply_edits
 
 # A rewrite must score under this share of the threshold: one that only just passes is what a
 # search over many candidates finds first, and is often still rude.
-TOXICITY_MARGIN = 0.6
+TOXICITY_MARGIN = 0.8
 MIN_SIMILARITY = 0.6
 _ENDINGS = ("'s", "n't", "'re", "'m", "'ll", "'ve", "'d", "s", "ed", "d", "ing", "ly", "ness")
 
@@ -36,7 +36,8 @@ class Checker:
         text = apply_edits(source, to_edits(clause, changes), clause.start, clause.end)
         if RUDE.intersection(kept + added) or self._detector.toxicity([text])[0] >= self._limit:
             return "still toxic"
-        reworded = content([word.reading for word in removed])
+        # Deleting rude words cannot change the rest, and a bare insult has no topic to compare.
+        reworded = content([word.reading for word in removed]) or (added and len(content(kept)) > 1)
         if reworded and self._similarity(clause, text) < MIN_SIMILARITY:
             return "the meaning is changed"
         return None
@@ -52,6 +53,7 @@ class Checker:
     def _is_word(self, word: str) -> bool:
         """Whether the detector's vocabulary of common words has it, give or take an affix."""
         stems = {word, *(word.removesuffix(ending) for ending in _ENDINGS)}
+        stems |= {f"{stem}e" for stem in stems if word.endswith("ing")}
         stems |= {
             stem.removeprefix(prefix)
             for stem in stems

@@ -8,34 +8,16 @@ from unbarb.text.changes import Change, is_detail
 from unbarb.text.sentences import Passage
 
 _ARTICLES = {"a", "an"}
-_NEEDS_A_NOUN = {
-    *_ARTICLES,
-    "the",
-    "your",
-    "my",
-    "their",
-    "our",
-    "such",
-    "very",
-    "total",
-    "complete",
-}
-_COPULAS = {"is", "are", "was", "were", "be", "being", "am", "s", "re", "m"} | {
-    f"{subject}{mark}{verb}"
-    for subject, verb in [
-        ("he", "s"),
-        ("she", "s"),
-        ("it", "s"),
-        ("that", "s"),
-        ("you", "re"),
-        ("they", "re"),
-        ("i", "m"),
-    ]
-    for mark in ("'", "")
-}
-_NEEDS_MORE = {*_NEEDS_A_NOUN, *_COPULAS, "of", "and", "or", "so", "as", "like", "with", "for"}
+_NEEDS_A_NOUN = {*_ARTICLES, *lexicon.LISTS["needs_a_noun"]}
+_COPULAS = set(lexicon.LISTS["copulas"])
+_NEEDS_MORE = {*_COPULAS, "of", "and", "or", "so", "as", "like", "with", "for"}
 _STARTS_ANEW = {"and", "but", "or", "if", "because", "who", "is", "are", "when", "would", "will"}
+_PREPOSITIONS = {"from", "to", "of", "in", "on", "for", "with", "at"}
 _PREDICATES = {*_COPULAS, "what", "such", "only", "you", "like", "of"}
+_RUDE_VERBS = {"fuck", "screw"}
+_OPENERS = {*_COPULAS, "i", "he", "she", "we", "they", "yes", "yeah", "no", "why", "what", "how"}
+_SWEARING = {*lexicon.LISTS["swearing"], "hell", "lmao", "lmfao", "af"}
+_DISPARAGING = lexicon.SUSPECT - lexicon.INTENSIFIERS - {"badass", "crazy", "insane", "af"}
 _MAX_ADDED = 3
 _MAX_LOST_SHARE = 0.34
 
@@ -47,15 +29,22 @@ def find_fault(
     removed = [word.reading for change in changes for word in change.removed(passage)]
     added = [word for change in changes for word in change.added]
     source = [word.reading for word in passage.words]
-    if len(removed) == len(source) and not added:
+    if (
+        len(source) - len(removed) < 2
+        and not added
+        and len(content(source)) == len(content(removed))
+    ):
         return "nothing is left"
     if any(is_detail(passage, i) for change in changes for i in range(change.first, change.last)):
         return "a name, number or protected span is lost"
+    if (set(removed) - set(added)) & lexicon.TELLING:
+        return "a threat or an attack could be hidden"
     if _negations(added) < _negations(removed):
         return "a negation is lost"
     if _negations(added) > _negations(removed) and not _may_negate(passage, changes):
         return "a negation is invented"
-    if set(added) & lexicon.PRAISE and set(removed) & lexicon.INSULTS and not _negations(added):
+    praise = (set(added) - set(removed)) & lexicon.PRAISE
+    if praise and set(removed) & _DISPARAGING and not _negations(added):
         return "an insult became praise"
 
     new = [word for word in content(added) if word not in source]
@@ -63,10 +52,19 @@ def find_fault(
         return "something is invented"
     if any(not is_word(word) for word in new) or any(_is_broken(passage, c) for c in changes):
         return "a word is broken"
-    lost = [word for word in content(removed) if word not in added]
-    if len(lost) - len(new) > max(1, _MAX_LOST_SHARE * len(content(source))):
+    if any(word in source and word not in removed for word in content(added)):
+        return "a word is doubled"
+    if len(lost_words(passage, changes)) - len(new) > max(
+        1, _MAX_LOST_SHARE * len(content(source))
+    ):
         return "too much is dropped"
     return next(filter(None, (_grammar_fault(passage, change) for change in changes)), None)
+
+
+def lost_words(passage: Passage, changes: Sequence[Change]) -> list[str]:
+    added = {word for change in changes for word in change.added}
+    removed = [word.reading for change in changes for word in change.removed(passage)]
+    return [word for word in content(removed) if word not in added]
 
 
 def content(words: Sequence[str]) -> list[str]:
@@ -112,25 +110,37 @@ def _grammar_fault(passage: Passage, change: Change) -> str | None:
     phrase = before + change.added + after
     edge = len(before) + len(change.added)
     removed = [word.reading for word in change.removed(passage)]
-    if removed and edge and phrase[edge - 1] in _NEEDS_MORE and phrase[edge - 1] != removed[-1]:
-        unfinished = not after or after[0] in _STARTS_ANEW
-        if unfinished and (
-            phrase[edge - 1] in _NEEDS_A_NOUN or not _trails_off(phrase[:edge], removed)
-        ):
-            return "the sentence is left unfinished"
+    if removed and _is_unfinished(phrase[:edge], after, removed):
+        return "the sentence is left unfinished"
     for index in range(max(0, len(before) - 1), min(edge + 1, len(phrase))):
         if phrase[index] in lexicon.STAND_INS and _is_empty(phrase, index):
             return "an empty stand-in"
     seam = phrase[max(0, len(before) - 1) : edge + 1]
     if any(one == other for one, other in pairwise(seam)):
         return "a word is doubled"
+    if (
+        len(seam) > 1
+        and seam[0] in ("more", "most")
+        and seam[1] in ("bad", "worse", "worst", "not")
+    ):
+        return "a comparison is broken"
     return None
 
 
-def _trails_off(kept: list[str], removed: list[str]) -> bool:
-    """Whether a clause may end on its last word, as in "who you are" or "what is this for"."""
-    asked = {"who", "what", "where", "how", "whatever"}.intersection(kept[:-1])
-    return bool(asked) and not set(removed) & lexicon.INSULTS
+def _is_unfinished(lead: list[str], after: list[str], removed: list[str]) -> bool:
+    """Whether `lead`, which ends where the change does, cannot be followed by `after`."""
+    if not lead:  # "Screw the rules" is not "The rules".
+        return removed[-1] in _RUDE_VERBS and bool(after) and after[0] not in _OPENERS
+    last, stops = lead[-1], not after or after[0] in _STARTS_ANEW
+    if last == removed[-1]:
+        return False
+    if last in _NEEDS_A_NOUN or (last.endswith("'s") and last not in lexicon.FUNCTION):
+        return stops or after[0] in _PREPOSITIONS
+    if last.endswith("ly") and removed[-1] in _DISPARAGING:
+        return removed[-1] not in _SWEARING
+    # A clause may end on its verb in "who you are" and "what is this for".
+    asked = {"who", "what", "where", "how", "whatever"}.intersection(lead[:-1])
+    return last in _NEEDS_MORE and stops and not (asked and lexicon.INSULTS.isdisjoint(removed))
 
 
 def _is_empty(phrase: list[str], index: int) -> bool:

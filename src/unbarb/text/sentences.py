@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import regex
 from sentencex import get_sentence_boundaries
 
+from unbarb.text.lexicon import ENGLISH, FUNCTION
 from unbarb.text.protected import find_fences, find_protected
 from unbarb.text.spans import Word, blank_out
 from unbarb.text.words import find_words, plain_text
@@ -20,6 +21,8 @@ _WINDOW = 2000
 # A line, with the lines that only continue it: hard-wrapped prose goes on in lower case.
 _BLOCK = regex.compile(r"(?:[^\r\n]++|(?<=[\p{L},] ?)\r?\n(?= {0,3}\p{Ll}))+")
 _MARKERS = regex.compile(r"(?:\s*+(?:>|(?:[-*+•]|\d{1,3}[.)]|#{1,6}|\[[ xX]\])(?=\s)))*+\s*+")
+_PLAIN_END = regex.compile(r"(?<![\w.])(\p{L}{2,20})(\.|[!?…]+) +(?=\p{Lu})")
+_WHOLE_WORDS = (ENGLISH | FUNCTION) - {"ll", "ve", "re"}
 _JOINERS = frozenset(
     ["and", "but", "because", "so", "or", "while", "when", "if", "which", "who", "that", "then"]
 )
@@ -114,7 +117,15 @@ def _cuts(outline: str, start: int, end: int) -> Iterator[int]:
         stop = min(start + _WINDOW, end)
         found = get_sentence_boundaries("en", outline[start:stop].replace("\r", " "))
         cuts = [start + boundary["start_index"] for boundary in found[1:]]
+        # The splitter reads "me." and "no." as abbreviations, and does not cut inside quotes.
+        for match in _PLAIN_END.finditer(outline, start, stop):
+            if match[2] != "." or match[1].lower() in _WHOLE_WORDS:
+                cuts.append(match.end())
         # Never inside a word, and never inside "file.txt".
-        cuts = [cut for cut in cuts if start < cut < stop and outline[cut - 1] in " \t\n\xa0。！？"]
+        cuts = [
+            cut
+            for cut in sorted(set(cuts))
+            if start < cut < stop and outline[cut - 1] in " \t\n\xa0。！？"
+        ]
         yield from cuts
         start = cuts[-1] if cuts and stop < end else stop

@@ -68,6 +68,22 @@ class ClassifierTask:
         held_out = {overlap_key(row.text) for row in validation}
         train = [row for row in data.examples if overlap_key(row.text) not in held_out]
         self.train, self.validation = self._tokenise(train), self._tokenise(validation)
+        if recipe.head_std and self.train:
+            self._start_head(recipe.head_std)
+
+    def _start_head(self, std: float) -> None:
+        """Start at each label's base rate, with weights large enough to read a faint encoder."""
+        *_, head = (
+            layer
+            for layer in self.model.modules()
+            if isinstance(layer, nn.Linear)
+            and layer.out_features == len(self.labels)
+            and layer.weight.requires_grad
+        )
+        nn.init.normal_(head.weight, std=std)
+        if head.bias is not None:
+            rates = torch.tensor([item.values for item in self.train]).nanmean(0).nan_to_num(0.5)
+            head.bias.data = rates.logit(eps=1e-3)
 
     def _tokenise(self, examples: Sequence[Labelled]) -> list[LabelledItem]:
         unknown = math.nan if self.multi_label else 0.0

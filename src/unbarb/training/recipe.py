@@ -37,6 +37,7 @@ class Recipe(BaseModel):
     base: str
     lora_rank: int = Field(16, ge=0)
     dropout: float = Field(0.0, ge=0, lt=1)
+    head_std: float | None = Field(None, gt=0)
 
     learning_rate: float = Field(gt=0)
     schedule: Literal["linear", "cosine", "constant"] = "linear"
