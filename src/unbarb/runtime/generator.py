@@ -8,7 +8,7 @@ from unbarb.runtime import search
 from unbarb.runtime.decoder import Decoder
 from unbarb.runtime.engine import Batch, Engine, Hardware
 
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 2048
 
 
 class Generator(Engine):
@@ -33,7 +33,11 @@ class Generator(Engine):
         outputs: dict[int, list[int]] = {}
         for batch in self.batches(rows, _BATCH_TOKENS):
             limit = self._limit(batch, start)
-            found = search.greedy(self.begin(batch), len(batch.indices), start, self.end, limit)
+            decoder, count = self.begin(batch), len(batch.indices)
+            if count == 1:  # A step for one token waits on memory, so more come almost free.
+                found = [search.drafted(decoder, rows[batch.indices[0]], start, self.end, limit)]
+            else:
+                found = search.greedy(decoder, count, start, self.end, limit)
             outputs.update(zip(batch.indices, found, strict=True))
         return [outputs[index] for index in range(len(rows))]
 

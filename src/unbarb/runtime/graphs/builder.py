@@ -1,6 +1,7 @@
 """The layers that Transformer graphs are made of, in float or int8."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,7 +15,9 @@ from unbarb.runtime.graphs.weights import Weights
 WEIGHTS_FILE = "weights.bin"
 # Sums of two products of wider weights overflow 16 bits on x86 processors without VNNI.
 _WEIGHT_RANGE = 63
+_ROTATION_BLOCK = 32
 _ALIGNMENT = 4096
+_STEP, _TINY = np.float32(1 / 127), np.float32(1e-12)
 _MASKED = np.float32(-1e30)
 
 
@@ -68,9 +71,11 @@ class Graph:
         self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
-    def output(self, name: str, value: str) -> None:
-        self._nodes.append(helper.make_node("Identity", [value], [name]))
+    def output(self, name: str, value: str) -> str:
+        """Rename a value that nothing uses yet. An Identity node would copy it."""
+        next(node for node in reversed(self._nodes) if node.output[0] == value).output[0] = name
         self._outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+        return name
 
     def constant(self, value: Any, name: str | None = None) -> str:
         name = name or f"constant{len(self._constants)}"
@@ -103,28 +108,31 @@ class Graph:
         return self.op("Add", y, self.weights[f"{layer}.bias"] * np.float32(scale))
 
     def _int8_product(self, x: str, weight: np.ndarray, layer: str) -> str:
-        steps = np.maximum(np.abs(weight).max(axis=1), 1e-12) / _WEIGHT_RANGE
+        rotation = _rotation(weight.shape[1])
+        weight = (weight.reshape(-1, len(rotation)) @ rotation).reshape(weight.shape)
+        steps = np.maximum(np.abs(weight).max(axis=1), _TINY) / _WEIGHT_RANGE
         integers = np.rint(weight / steps[:, None]).astype(np.int8)
-        rows, row_steps = self._quantise_rows(x)
+        rows, largest = self._quantise_rows(x, rotation)
         y = self.op(
             "MatMulIntegerToFloat",
             rows,
             self.constant(integers.T, f"{layer}.int8"),
-            np.float32(1),
+            _STEP,
             self.constant(steps, f"{layer}.steps"),
             np.uint8(128),
             domain="com.microsoft",
         )
-        return self.op("Mul", y, row_steps)
+        return self.op("Mul", y, largest)
 
-    def _quantise_rows(self, x: str) -> tuple[str, str]:
+    def _quantise_rows(self, x: str, rotation: np.ndarray) -> tuple[str, str]:
         """Scale each token by its own maximum. A shared scale would tie a text to its batch."""
         if x not in self._quantised:
-            largest = self.op("ReduceMax", self.op("Abs", x), [-1])
-            steps = self.op("Div", self.op("Max", largest, np.float32(1e-12)), np.float32(127))
-            scaled = self.op("Div", x, steps)
-            rows = self.op("QuantizeLinear", scaled, np.float32(1), np.uint8(128))
-            self._quantised[x] = rows, steps
+            blocks = self.op("Reshape", x, [-1, len(rotation)])
+            turned = self.op("MatMul", blocks, self.constant(rotation, f"rotation{len(rotation)}"))
+            even = self.op("Reshape", turned, self.op("Shape", x))
+            largest = self.op("Max", self.op("ReduceMax", self.op("Abs", even), [-1]), _TINY)
+            rows = self.op("QuantizeLinear", self.op("Div", even, largest), _STEP, np.uint8(128))
+            self._quantised[x] = rows, largest
         return self._quantised[x]
 
     def layer_norm(self, x: str, layer: str, epsilon: float) -> str:
@@ -147,8 +155,11 @@ class Graph:
         return self.op("Transpose", self.op("Reshape", x, [0, 0, count, -1]), perm=[0, 2, 1, 3])
 
     def attend(self, query: str, keys: str, values: str, bias: str) -> str:
-        scores = self.op("FusedMatMul", query, keys, transB=1, domain="com.microsoft")
-        mixed = self.op("MatMul", self.op("Softmax", self.op("Add", scores, bias)), values)
+        # The two signs cancel. With alpha 1, ONNX Runtime has another kernel for a single query,
+        # which rounds differently, and a draft's tokens would not get greedy decoding's bits.
+        product = partial(self.op, "FusedMatMul", alpha=-1.0, domain="com.microsoft")
+        shares = self.op("Softmax", self.op("Sub", bias, product(query, keys, transB=1)))
+        mixed = self.op("Neg", product(shares, values))
         return self.op("Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, -1])
 
     def bias_from(self, allowed: str) -> str:
@@ -164,3 +175,16 @@ class Graph:
     def padding_bias(self) -> str:
         real = self.input("real", np.bool_, ["batch", "source"])
         return self.bias_from(self.op("Unsqueeze", real, [1, 2]))
+
+
+def _rotation(width: int) -> np.ndarray:
+    """A Hadamard matrix that turns blocks of both a layer's weights and its input.
+
+    Their product is unchanged, but the few large values that would set the quantisation step are
+    spread over their block. There are always two blocks or more, since a float product of a
+    single row is rounded differently.
+    """
+    matrix = np.ones((1, 1))
+    while len(matrix) < _ROTATION_BLOCK and width % (4 * len(matrix)) == 0:
+        matrix = np.kron(matrix, [[1, 1], [1, -1]]) / np.sqrt(2)
+    return matrix.astype(np.float32)

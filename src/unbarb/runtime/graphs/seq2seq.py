@@ -78,11 +78,10 @@ def distance_matrix(g: Graph, queries: str, keys: str) -> str:
 
 def remember(g: Graph, layer: int, keys: str, values: str) -> tuple[str, str]:
     """Append new keys and values to a layer's cache, and output the result."""
-    keys = g.op("Concat", f"past.{layer}.k", keys, axis=2)
-    values = g.op("Concat", f"past.{layer}.v", values, axis=2)
-    g.output(f"present.{layer}.k", keys)
-    g.output(f"present.{layer}.v", values)
-    return keys, values
+    return (
+        g.output(f"present.{layer}.k", g.op("Concat", f"past.{layer}.k", keys, axis=2)),
+        g.output(f"present.{layer}.v", g.op("Concat", f"past.{layer}.v", values, axis=2)),
+    )
 
 
 def embedding_name(g: Graph, side: str) -> str:
