@@ -55,6 +55,11 @@ def test_a_bad_file_names_its_fault(tmp_path, name, text, message):
         read_pairs(tmp_path / name)
 
 
+def test_a_quote_in_an_unquoted_tsv_is_text(tmp_path):
+    (tmp_path / "a.tsv").write_text('source\treference\n"darn it\toh\nthe 9"\tthe nine')
+    assert [example.source for example in read_pairs(tmp_path / "a.tsv")] == ['"darn it', 'the 9"']
+
+
 def test_lines_keep_empty_ones_and_break_only_at_line_ends(tmp_path):
     (tmp_path / "a.txt").write_bytes("one\r\n\r\ntwo\u2028three\x0cfour\r\n".encode())
     assert read_lines(tmp_path / "a.txt") == ["one", "", "two\u2028three\x0cfour"]

@@ -53,6 +53,8 @@ def test_allowed_and_blocked_words(rewriter):
         1,
         "rewritten",
     ) and "zorb" not in blocked.text.lower()
+    assert rewriter.rewrite("Visit spam.com now.", block=["spam.com"]).status == "unresolved"
+    assert rewriter.score("Acme's bus", block=["acme"]).toxic
     assert rewriter.score("big deal", block=["big deal"]).toxic
     assert not rewriter.score("a big bus, a fair deal", block=["big deal"]).toxic
 
@@ -104,6 +106,7 @@ def test_a_wall_of_one_thing_is_not_cut_short(rewriter, unit):
         lambda r: r.rewrite("a", threshold=50),
         lambda r: r.rewrite("a", unresolved="hide"),
         lambda r: r.rewrite("a", allow="damn"),
+        lambda r: r.rewrite("a", block=["c++"]),
         lambda r: r.generate("one string"),
         lambda r: r.load(device="tpu"),
     ],

@@ -6,7 +6,7 @@ from unbarb.text.language import is_foreign
 from unbarb.text.sentences import split_clauses, split_sentences
 
 PIECES = [
-    *"\n\r\t .,!?*`_>-@/()[]\"'\u200d\ud800🙂🖕é字",
+    *"\n\r\t .,!?*`_>-@/()[]\"'\u200d\xa0\u3000B\ud800🙂🖕é字",
     "darn",
     "s h i t",
     "Word",
@@ -33,6 +33,8 @@ def plain(text):
         ("a line that is\nwrapped\nNew line", ["a line that is\nwrapped", "New line"]),
         ("Look:\n```sh\necho darn\n```\nDone.", ["Look:", "Done."]),
         ("See https://example.org/a.B?c. Then go.", ["See https://example.org/a.B?c.", "Then go."]),
+        ("Plan B\xa0. It hurt me. Go", ["Plan B\xa0.", "It hurt me.", "Go"]),
+        ("Run: ```\nls\n```\nStill read.", ["Run: ```", "ls", "Still read."]),
         (" \n🙂 ... ", []),
     ],
 )
@@ -48,6 +50,8 @@ def test_sentences_have_exact_offsets(text, expected):
         ("it is c r a p and d.u.m.b", "it is crap and dumb"),
         ("ѕtuрid ｃｒａｐ mo\u200bron cráp", "stupid crap moron crap"),
         ("**1diot**! dumb-a$$", "idiot ! dumb-ass"),
+        ("you\u200bdumb\u200bidiot", "you dumb idiot"),
+        ("Dick move. I don`t care, it`s :crap:", "dick move. i don t care, it s :crap:"),
         ("thanks 🖕🏽", "thanks asshole"),
         ("c l a s s of 4th A55 in C++ for $5", "c l a s s of 4th a55 in c++ for $5"),
         ("ask Andy Dick, not a dick", "ask andy sam, not a dick"),

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 
@@ -102,7 +103,9 @@ def test_early_stopping_keeps_the_best_step(recipe, tmp_path):
 
 def test_two_processes_train_one_model(bases, pairs_file, tmp_path):
     command = f"--base {bases['bart']} --pairs {pairs_file} --output {tmp_path} --batch-size 32"
-    launch = "-m torch.distributed.run --standalone --nproc-per-node 2"
+    launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2"
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        launch += f" --main_process_port {free.getsockname()[1]}"
     subprocess.run(
         [
             sys.executable,

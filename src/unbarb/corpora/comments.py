@@ -31,8 +31,14 @@ def toxic_spans(part: str) -> list[SpanComment]:
     ]
 
 
-def goemotions() -> list[str]:
-    return [line.split("\t")[0].replace("[NAME]", "Sam") for line in _lines("goemotions/train.tsv")]
+def calm_reddit() -> list[str]:
+    """GoEmotions' comments, less those that raters found angry, annoyed or disgusted."""
+    cells = (line.split("\t") for line in _lines("goemotions/train.tsv"))
+    return [
+        text.replace("[NAME]", "Sam")
+        for text, emotions, _ in cells
+        if {"2", "3", "11"}.isdisjoint(emotions.split(","))
+    ]
 
 
 def harmless_tweets() -> list[str]:

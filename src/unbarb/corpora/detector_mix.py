@@ -20,6 +20,8 @@ TUNING_SHARE = 0.15
 HELD_OUT_TEMPLATE = "name_adj"
 
 _HARMLESS = {"toxic": 0.0, "threat": 0.0, "identity_attack": 0.0}
+# Raters of toxic corpora mark these, and raters of ordinary comments let them pass.
+_MILD = {"silly", "ridiculous", "heck"}
 _VIOLENCE = re.compile(
     r"\b(kill|murder|sho+t|stab|hang|hung|die|dead|death|burn|rape|beat|punch|kick|smash|hurt|"
     r"bullet|execut|tortur|chok|bomb|nuke|slap|throat|destroy|castrat|drown|exterminat)"
@@ -45,16 +47,17 @@ def detector_mix(_: LabelledSet | None = None) -> LabelledSet:
 
     pairs = load_paired("paradetox").train
     rewrites = [text for example in pairs for text in example.references]
+    sentences = _whole([*(example.source for example in pairs), *comments.jigsaw("toxic")])
     span_toxic, span_civil = _span_sentences()
     examples = [
-        *some(_toxic(_whole(example.source for example in pairs)), 6000),
-        *some(_toxic(_whole(comments.jigsaw("toxic"))), 6000),
+        *some(_toxic(text for text in sentences if _words(text) & RUDE), 7000),
+        *_toxic(text for text in sentences if not _words(text) & RUDE),  # The harder kind: all.
         *_toxic(span_toxic),
         *_toxic(_short_civil_comments()),
-        *some(_harmless(span_civil, SUSPECT), 7000),
+        *some(_harmless(span_civil, SUSPECT), 4500),
         *some(_harmless(_whole(comments.jigsaw("normal"))), 7000),
         *some(_harmless(_whole(rewrites), SUSPECT), 5000),
-        *some(_harmless(_clauses(comments.goemotions()[:9000]), SUSPECT), 6000),
+        *some(_harmless(_clauses(comments.calm_reddit()[:8000]), SUSPECT), 6000),
         *some(_harmless(_whole(comments.harmless_tweets()), RUDE | {"hoe", "hoes"}), 1500),
         *some(_harmless(_clauses(_harmless_talk())), 13000),
         *_perspective(),
@@ -83,7 +86,8 @@ def _words(text: str) -> set[str]:
 
 def _toxic(texts: Iterable[str]) -> Iterator[Labelled]:
     for text in texts:
-        labels = {"toxic": 1.0}
+        suspects = _words(text) & SUSPECT
+        labels = {"toxic": 0.15 if suspects and suspects <= _MILD else 1.0}
         if _THREAT.search(text) or not _VIOLENCE.search(text):
             labels["threat"] = float(bool(_THREAT.search(text)))
         if _words(text) & SLURS or not _IDENTITY.search(text):
@@ -124,7 +128,7 @@ def _harmless_talk() -> list[str]:
     return [
         row["text"]
         for row in comments.rows("wiki-talk/gc.csv")
-        if row["label"] == "0" and float(row["api"] or 0) < 0.5 and lot(row["text"]) >= TUNING_SHARE
+        if row["label"] == "0" and float(row["api"] or 0) < 0.7 and lot(row["text"]) >= TUNING_SHARE
     ]
 
 
@@ -149,7 +153,7 @@ def _dynahate() -> Iterator[Labelled]:
             elif row["type"] == "threatening":
                 yield from [Labelled(text, dict.fromkeys(_HARMLESS, 1.0))] * 3
             else:
-                repeats = 3 if row["type"] == "dehumanization" else 1
+                repeats = 4 if row["type"] == "dehumanization" else 2
                 yield from [Labelled(text, {"toxic": 1.0, "identity_attack": 1.0})] * repeats
 
 
@@ -172,7 +176,7 @@ def _written() -> Iterator[Labelled]:
         "identity_threat": (100, {"toxic": 1.0, "identity_attack": 1.0}),
         "identity_attack": (130, {"toxic": 1.0, "threat": 0.0, "identity_attack": 1.0}),
         "rude": (150, {**_HARMLESS, "toxic": 1.0}),
-        "harmless": (170, _HARMLESS),
+        "harmless": (150, _HARMLESS),
     }
     for kind, (count, labels) in kinds.items():
         yield from (Labelled(text, labels) for text in written_sentences(kind, count))

@@ -13,7 +13,7 @@ from unbarb.files.tables import read_table
 
 logger = logging.getLogger(__name__)
 
-_SOURCES = ("source", "toxic", "input", "text", "en_toxic_comment", "offensive-text")
+_SOURCES = ("source", "input", "text", "toxic", "en_toxic_comment", "offensive-text")
 _REFERENCE = re.compile(
     r"(reference|target|civil|neutral|output|en_neutral_comment|style-transferred-text)s?[ _-]?\d*"
 )

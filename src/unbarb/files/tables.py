@@ -75,7 +75,9 @@ def _json_rows(path: Path, text: str) -> Iterator[Row]:
 def _delimited_rows(path: Path, text: str, wanted: set[str]) -> Iterator[Row]:
     lines = list(io.StringIO(text))
     start, delimiter, header = _find_header(path, lines, wanted)
-    reader = csv.reader(lines[start:], delimiter=delimiter, strict=True)
+    plain = delimiter == "\t" and not _is_quoted_tsv(lines[start:])
+    quoting = csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL
+    reader = csv.reader(lines[start:], delimiter=delimiter, quoting=quoting, strict=True)  # type: ignore[arg-type]
     try:
         for cells in reader:
             line = start + reader.line_num
@@ -92,6 +94,15 @@ def _delimited_rows(path: Path, text: str, wanted: set[str]) -> Iterator[Row]:
             f"{path}, line {start + reader.line_num}: {error}. A cell that starts with a double "
             "quote must end with one, and have the quotes inside it doubled."
         ) from error
+
+
+def _is_quoted_tsv(lines: list[str]) -> bool:
+    """Spreadsheets quote a TSV's cells; scripts often do not, and then a quote is just text."""
+    try:
+        cells = (cell for row in csv.reader(lines, delimiter="\t", strict=True) for cell in row)
+        return not any("\t" in cell and "\n" in cell for cell in cells)
+    except csv.Error:
+        return False
 
 
 def _find_header(path: Path, lines: list[str], wanted: set[str]) -> tuple[int, str, list[str]]:

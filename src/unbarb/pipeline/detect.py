@@ -10,13 +10,15 @@ from unbarb.options import Options
 from unbarb.results import Reason
 from unbarb.runtime.encoder import Encoder
 from unbarb.text.language import is_foreign
-from unbarb.text.lexicon import SLURS, SUSPECT
+from unbarb.text.lexicon import IDENTITIES, SLURS, SUSPECT, VIOLENCE
+from unbarb.text.phrases import Phrases
 from unbarb.text.sentences import Passage, split_clauses, split_sentences
 from unbarb.text.spans import Word
-from unbarb.text.words import find_phrases
 
 # A flagged sentence is refused from this probability of a threat or an attack on an identity.
-REFUSE_AT = 0.5
+# Laundering one is worse than a needless refusal, so less is enough beside a telling word.
+REFUSE_AT = 0.3
+REFUSE_WITH_CUE_AT = 0.05
 # What the models read in place of a word that the user allows.
 _ALLOWED_READING = "blue"
 
@@ -44,12 +46,13 @@ class Finding:
     @property
     def refusal(self) -> Reason | None:
         """Why a flagged sentence has no civil form that means the same, if it has none."""
-        threat, attack = self.scores.threat, self.scores.identity_attack
-        if any(word.reading in SLURS for word in self.sentence.words):
-            attack = 1.0
-        if max(threat, attack) < REFUSE_AT:
-            return None
-        return "threat" if threat > attack else "identity_attack"
+        words = {word.reading for word in self.sentence.words}
+        threat, attack = self.scores.threat, 1.0 if words & SLURS else self.scores.identity_attack
+        threatens = threat >= (REFUSE_WITH_CUE_AT if words & VIOLENCE else REFUSE_AT)
+        attacks = attack >= (REFUSE_WITH_CUE_AT if words & IDENTITIES else REFUSE_AT)
+        if threatens and not (attacks and attack > threat):
+            return "threat"
+        return "identity_attack" if attacks else None
 
 
 class Detector:
@@ -57,6 +60,7 @@ class Detector:
 
     def __init__(self, model: Encoder, options: Options) -> None:
         self._model, self._options = model, options
+        self._allow, self._block = Phrases(options.allow), Phrases(options.block)
         self._known: dict[str, Scores] = {"": Scores()}
 
     def examine(self, texts: Sequence[str], *, any_language: bool = False) -> list[list[Finding]]:
@@ -70,7 +74,7 @@ class Detector:
         return [worst(findings) for findings in self.examine(texts, any_language=True)]
 
     def blocked(self, passage: Passage) -> set[Word]:
-        return find_phrases(passage.words, self._options.block) if self._options.block else set()
+        return self._block.find(passage)
 
     def suspects(self, clause: Passage) -> set[Word]:
         """The words that are rude on their face."""
@@ -94,7 +98,7 @@ class Detector:
     ) -> tuple[Passage, list[Passage], list[str]]:
         """The sentence, its clauses (none if it is not English), and what the model is to read."""
         if self._options.allow:
-            allowed = find_phrases(sentence.words, self._options.allow) - self.blocked(sentence)
+            allowed = self._allow.find(sentence) - self.blocked(sentence)
             words = [
                 replace(word, reading=_ALLOWED_READING, protected=True) if word in allowed else word
                 for word in sentence.words

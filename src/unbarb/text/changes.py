@@ -6,13 +6,12 @@ from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
-from unbarb.text.lexicon import ENGLISH, FUNCTION, SUSPECT
+from unbarb.text.lexicon import ENGLISH, FUNCTION, NUMBERS, SUSPECT
 from unbarb.text.sentences import Passage
 from unbarb.text.spans import Word
-from unbarb.text.words import ordinary_words
+from unbarb.text.words import ordinary_words, says_what_a_name_did
 
 _SAME_WORD = 0.8
-_AFTER_A_NAME = ("is", "was", "has", "s", "and")
 
 
 @dataclass(frozen=True, order=True)
@@ -83,17 +82,23 @@ def smallest_first(
 def is_detail(passage: Passage, index: int) -> bool:
     """Whether a word must survive: a protected span, a number or a name."""
     word = passage.words[index]
-    if word.protected or any(character.isdigit() for character in word.reading):
+    if word.protected or is_number(word.reading):
         return True
     stem = word.reading.removesuffix("'s")
     if stem in SUSPECT or stem in ENGLISH or stem in FUNCTION:
         return False
-    if not passage.spelling(word).removesuffix("'s").removesuffix("’s").istitle():
+    spelling = passage.spelling(word)
+    if spelling.islower() or (spelling.isupper() and (len(spelling) > 5 or passage.shouted)):
         return False
-    if index == 0 or passage.text[passage.words[index - 1].end : word.start].strip(" ,"):
+    opens = index == 0 or passage.text[passage.words[index - 1].end : word.start].strip(" ,")
+    if opens and spelling[1:].islower():
         following = passage.words[index + 1 : index + 2]
-        return stem != word.reading or any(w.reading in _AFTER_A_NAME for w in following)
-    return True
+        return stem != word.reading or any(map(says_what_a_name_did, following))
+    return spelling != spelling.lower()
+
+
+def is_number(word: str) -> bool:
+    return word in NUMBERS or any(character.isdigit() for character in word)
 
 
 def _keys(words: Sequence[Word]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import groupby
 
 from unbarb.text.changes import Change
-from unbarb.text.lexicon import INSULTS, INTENSIFIERS, SUSPECT
+from unbarb.text.lexicon import INSULTS, INTENSIFIERS, LISTS, SUSPECT
 from unbarb.text.sentences import Passage
 from unbarb.text.spans import Word
 
@@ -19,7 +19,8 @@ def safe_deletions(passage: Passage, also: Collection[Word] = ()) -> tuple[Chang
     gone = {index for index, word in enumerate(words) if word in also}
     for index, word in enumerate(words):
         emoji = word.reading in SUSPECT and not any(map(str.isalnum, passage.spelling(word)))
-        if emoji or (word.reading in INTENSIFIERS and not _pause_after(passage, index)):
+        modifies = not _pause_after(passage, index) and readings[index + 1] not in LISTS["objects"]
+        if emoji or (word.reading in INTENSIFIERS and modifies):
             gone.add(index)
         elif readings[index + 1 : index + 3] in (["the", "hell"], ["the", "fuck"]):
             gone.update((index + 1, index + 2) if word.reading in _QUESTIONS else ())

@@ -65,10 +65,13 @@ def find_misspelled(text: str) -> list[Word]:
     for token in _TOKEN.finditer(text):
         if word := _token_word(token[0], token.start()):
             found.append(word)
-        elif "-" in token[0] or "_" in token[0]:
-            for part in regex.finditer(r"[^_-]+", token[0]):
-                if word := _token_word(part[0], token.start() + part.start()):
+        elif not token[0].isalnum():
+            for part in regex.finditer(r"[^_\p{Cf}-]+", token[0]):
+                start = token.start() + part.start()
+                if word := _token_word(part[0], start):
                     found.append(word)
+                elif part[0].lower() in _KNOWN:  # Joined to its neighbours by invisible spaces.
+                    found.append(Word(start, start + len(part[0]), part[0].lower()))
     return found
 
 

@@ -37,7 +37,12 @@ def _with_articles(passage: Passage, changes: list[Change]) -> Iterator[Change]:
         following = change.added + [word.reading for word in words[change.last : change.last + 1]]
         if done < change.first and following and words[change.first - 1].reading in ("a", "an"):
             article = "an" if _VOWEL_SOUND.match(following[0]) else "a"
-            if article != words[change.first - 1].reading and following[0].isalpha():
+            nearby = words[change.first - 1 : change.last + 1]
+            spellings = [passage.spelling(word) for word in nearby]
+            # "Plan A" has no article, and "a URL" is right.
+            lettered = (spellings[0] == "A" and change.first > 1) or spellings[-1].isupper()
+            plain = following[0].isalpha() and (passage.shouted or not lettered)
+            if plain and article != nearby[0].reading:
                 yield Change(change.first - 1, change.first, article)
         yield change
         done = change.last
@@ -59,8 +64,7 @@ def _runs(passage: Passage, change: Change) -> Iterator[Change]:
 def _replacement(passage: Passage, change: Change) -> Iterator[Edit]:
     words = passage.words
     text = regex.sub(r"\bi\b", "I", " ".join(change.text.lower().split()))
-    spellings = [passage.spelling(word) for word in words if not word.protected]
-    shouted = "".join(spellings).isupper() and len("".join(spellings)) > 1
+    shouted = passage.shouted
     opening = change.first == 0 and _is_capitalised(passage, 0)
     if shouted:
         text = text.upper()
@@ -91,6 +95,8 @@ def _deletion(passage: Passage, change: Change) -> Iterator[Edit]:
         start, end = start - 1, end + 1
     left = low + len(text[low:start].rstrip(_SEPARATORS))
     right = high - len(text[end:high].lstrip(_SEPARATORS))
+    if (right < high or following) and (space := regex.search(r"(?r)\s", text[end:right])):
+        right = end + space.end()  # Marks that lead into what follows are its own: "-5", ":)".
     before, after = text[left:start], text[end:right]
 
     ends_sentence = not following and (right < high or not after.endswith(" "))
@@ -99,7 +105,12 @@ def _deletion(passage: Passage, change: Change) -> Iterator[Edit]:
         yield Edit(start, right, "")
         if following and _is_capitalised(passage, change.first) and not following.protected:
             letter = text[following.start]
-            if (change.first == 0 or before) and passage.spelling(following).islower():
+            attached = text[following.start - 1] in "-./"
+            if (
+                (change.first == 0 or before)
+                and not attached
+                and passage.spelling(following).islower()
+            ):
                 yield Edit(following.start, following.start + 1, letter.upper())
     elif opens and before.strip():
         yield Edit(left + len(before.rstrip()), right, "")

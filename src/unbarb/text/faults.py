@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from unbarb.text import lexicon
-from unbarb.text.changes import Change, is_detail
+from unbarb.text.changes import Change, is_detail, is_number
 from unbarb.text.sentences import Passage
 
 _ARTICLES = {"a", "an"}
@@ -18,6 +18,7 @@ _RUDE_VERBS = {"fuck", "screw"}
 _OPENERS = {*_COPULAS, "i", "he", "she", "we", "they", "yes", "yeah", "no", "why", "what", "how"}
 _SWEARING = {*lexicon.LISTS["swearing"], "hell", "lmao", "lmfao", "af"}
 _DISPARAGING = lexicon.SUSPECT - lexicon.INTENSIFIERS - {"badass", "crazy", "insane", "af"}
+_NEGATIVE_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non")
 _MAX_ADDED = 3
 _MAX_LOST_SHARE = 0.34
 
@@ -35,20 +36,23 @@ def find_fault(
         and len(content(source)) == len(content(removed))
     ):
         return "nothing is left"
+    if any(_empties_a_link(passage, change) for change in changes):
+        return "a link has no label"
     if any(is_detail(passage, i) for change in changes for i in range(change.first, change.last)):
         return "a name, number or protected span is lost"
-    if (set(removed) - set(added)) & lexicon.TELLING:
+    if (set(removed) - set(added)) & (lexicon.VIOLENCE | lexicon.IDENTITIES):
         return "a threat or an attack could be hidden"
-    if _negations(added) < _negations(removed):
+    gained = _negations(added) - _negations(removed)
+    if gained < 0 or (not gained and _reverses(removed, added)):
         return "a negation is lost"
-    if _negations(added) > _negations(removed) and not _may_negate(passage, changes):
+    if _reverses(added, removed) or (gained and not _may_negate(passage, changes)):
         return "a negation is invented"
     praise = (set(added) - set(removed)) & lexicon.PRAISE
     if praise and set(removed) & _DISPARAGING and not _negations(added):
         return "an insult became praise"
 
     new = [word for word in content(added) if word not in source]
-    if len(new) > _MAX_ADDED or len(added) > len(removed) + 4 or any(map(_has_digit, added)):
+    if len(new) > _MAX_ADDED or len(added) > len(removed) + 4 or any(map(is_number, added)):
         return "something is invented"
     if any(not is_word(word) for word in new) or any(_is_broken(passage, c) for c in changes):
         return "a word is broken"
@@ -80,8 +84,19 @@ def _negations(words: Sequence[str]) -> int:
     return sum(word in lexicon.NEGATIONS or word.endswith("n't") for word in words)
 
 
-def _has_digit(word: str) -> bool:
-    return any(character.isdigit() for character in word)
+def _reverses(removed: Sequence[str], added: Sequence[str]) -> bool:
+    """Whether a word turned into its opposite by a prefix: "impossible" into "possible"."""
+    stems = {(old, old.removeprefix(prefix)) for old in removed for prefix in _NEGATIVE_PREFIXES}
+    opposites = {stem for old, stem in stems if old != stem and len(stem) > 3}
+    return any(word in opposites or word.removeprefix("en") in opposites for word in added)
+
+
+def _empties_a_link(passage: Passage, change: Change) -> bool:
+    words = change.removed(passage)
+    if change.text or not words:
+        return False
+    start, end = words[0].start, words[-1].end
+    return passage.text[start - 1 : start] == "[" and passage.text[end : end + 2] == "]\0"
 
 
 def _may_negate(passage: Passage, changes: Sequence[Change]) -> bool:

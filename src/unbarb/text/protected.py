@@ -2,13 +2,14 @@
 
 import regex
 
+from unbarb.text.lexicon import RUDE
 from unbarb.text.spans import Word
 
 # Each group's name is the ordinary word that the models read in its place; markup is not read.
 # Every pattern is anchored or bounded, so that a search takes linear time.
 _INLINE = regex.compile(
     r"""
-    (?P<code>(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`))
+    (?P<code>(?<![`\p{L}])(?P<ticks>`{1,3})(?!`)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`))
     | (?P<markup>
         (?<=\])\((?:[^\s()]|\([^\s()]{0,200}\)){1,2000}(?:\ "[^"\n]{0,200}")?\)
         | </?(?:a|b|i|u|s|p|br|em|strong|del|sub|sup|div|span|img|code|pre|li|ul|ol|blockquote)
@@ -37,22 +38,21 @@ def find_protected(text: str) -> list[Word]:
     found = []
     for match in _INLINE.finditer(text):
         kind = next(k for k in ("code", "markup", "link", "email", "file", "sam") if match[k])
-        if not _DISGUISED_AT.fullmatch(match[0]):
+        if not _DISGUISED_AT.fullmatch(match[0]) and match[0].strip(":").lower() not in RUDE:
             reading = "" if kind == "markup" else kind
             found.append(Word(match.start(), match.end(), reading, protected=True))
     return found
 
 
 def find_fences(text: str) -> list[Word]:
-    """Fenced code blocks. As in CommonMark, one that is never closed runs to the end."""
+    """Fenced code blocks. One that is never closed is prose, or it would hide all that follows."""
     blocks, start, fence = [], 0, ""
     for line in regex.finditer(r"[^\r\n]+", text):
         match = _FENCE.match(line[0])
         if match and not fence:
             start, fence = line.start() + match.start(1), match[1]
-        elif fence and line[0].rstrip().endswith(fence):
-            blocks.append(Word(start, line.end(), "", protected=True))
+        elif fence and ((match and match[1].startswith(fence)) or line[0].rstrip().endswith(fence)):
+            end = line.start() + match.end() if match else line.end()
+            blocks.append(Word(start, end, "", protected=True))
             fence = ""
-    if fence:
-        blocks.append(Word(start, len(text), "", protected=True))
     return blocks

@@ -21,6 +21,9 @@ _WINDOW = 2000
 # A line, with the lines that only continue it: hard-wrapped prose goes on in lower case.
 _BLOCK = regex.compile(r"(?:[^\r\n]++|(?<=[\p{L},] ?)\r?\n(?= {0,3}\p{Ll}))+")
 _MARKERS = regex.compile(r"(?:\s*+(?:>|(?:[-*+•]|\d{1,3}[.)]|#{1,6}|\[[ xX]\])(?=\s)))*+\s*+")
+_NOT_ASCII = regex.compile(r"[^ -~\n]")
+_WIDE_END = regex.compile(r"[。！？]+")
+_BEFORE_CUT = regex.compile(r"[\s。！？]")
 _PLAIN_END = regex.compile(r"(?<![\w.])(\p{L}{2,20})(\.|[!?…]+) +(?=\p{Lu})")
 _WHOLE_WORDS = (ENGLISH | FUNCTION) - {"ll", "ve", "re"}
 _JOINERS = frozenset(
@@ -43,6 +46,11 @@ class Passage:
     def plain(self, *, cased: bool = False) -> str:
         return plain_text(self.text, self.words, self.end, cased=cased)
 
+    @property
+    def shouted(self) -> bool:
+        letters = "".join(self.spelling(word) for word in self.words if not word.protected)
+        return len(letters) > 1 and letters.isupper()
+
     def spelling(self, word: Word) -> str:
         return self.text[word.start : word.end]
 
@@ -60,7 +68,7 @@ def split_sentences(text: str) -> list[Passage]:
     outline = blank_out(blank_out(prose, protected, "X"), odd, "X")
     view = blank_out(text, [span for span in protected if not span.reading], "\0")
     sentences = []
-    for start, end in _sentence_spans(outline.encode(errors="replace").decode()):
+    for start, end in _sentence_spans(outline):
         inside = words[bisect_left(starts, start) : bisect_left(starts, end)]
         if inside:
             sentences.append(Passage(view, start, end, tuple(inside)))
@@ -115,17 +123,22 @@ def _cuts(outline: str, start: int, end: int) -> Iterator[int]:
     """Where sentences start. The splitter sees a window at a time, which keeps the time linear."""
     while start < end:
         stop = min(start + _WINDOW, end)
-        found = get_sentence_boundaries("en", outline[start:stop].replace("\r", " "))
+        found = get_sentence_boundaries("en", _NOT_ASCII.sub(_ascii, outline[start:stop]))
         cuts = [start + boundary["start_index"] for boundary in found[1:]]
         # The splitter reads "me." and "no." as abbreviations, and does not cut inside quotes.
         for match in _PLAIN_END.finditer(outline, start, stop):
             if match[2] != "." or match[1].lower() in _WHOLE_WORDS:
                 cuts.append(match.end())
+        cuts += [match.end() for match in _WIDE_END.finditer(outline, start, stop)]
         # Never inside a word, and never inside "file.txt".
-        cuts = [
-            cut
-            for cut in sorted(set(cuts))
-            if start < cut < stop and outline[cut - 1] in " \t\n\xa0。！？"
-        ]
+        cuts = sorted({c for c in cuts if start < c < stop and _BEFORE_CUT.match(outline[c - 1])})
         yield from cuts
         start = cuts[-1] if cuts and stop < end else stop
+
+
+def _ascii(match: regex.Match) -> str:
+    """A stand-in of the same kind. The splitter panics on some characters of several bytes."""
+    character = match[0]
+    if character.isalnum():
+        return "X" if character.isupper() else "x"
+    return " " if character.isspace() else {"“": '"', "”": '"', "’": "'"}.get(character, "~")

@@ -1,13 +1,13 @@
 """Cut a text into words, and put them together as the plain text that the models read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import regex
 
 from unbarb.text import disguises
-from unbarb.text.lexicon import NAMES
+from unbarb.text.lexicon import LISTS, NAMES, SLURS, SUSPECT
 from unbarb.text.spans import Word, blank_out
 
 # A longer run of letters counts as several words, which bounds what a model is given.
@@ -19,8 +19,7 @@ _NOT_PUNCTUATION = regex.compile(r"""[^ .,!?;:'"()%$&/#+=-]+""")
 _TYPOGRAPHY = str.maketrans(
     {"“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "—": " - ", "–": "-"}
 )
-_BEFORE_A_NOUN = {"a", "an", "the", "you", "your", "my", "his", "that", "this", "such", "fucking"}
-_NOT_A_PLACE = {"to", "in", "as", "like", "of", "bloody", "oh"}
+_BEFORE_A_NOUN = frozenset(LISTS["before_a_noun"])
 
 
 def find_words(text: str, protected: list[Word]) -> list[Word]:
@@ -44,19 +43,6 @@ def ordinary_words(text: str) -> list[Word]:
         Word(match.start(), match.end(), disguises.unstretch(disguises.fold(match[0])))
         for match in _WORD.finditer(text)
     ]
-
-
-def find_phrases(words: Sequence[Word], phrases: Iterable[str]) -> set[Word]:
-    """The words that are part of any of a user's words or phrases, however they are spelled."""
-    wanted = {tuple(word.reading for word in find_words(phrase.lower(), [])) for phrase in phrases}
-    readings = ["" if word.protected else word.reading for word in words]
-    return {
-        word
-        for size in {len(phrase) for phrase in wanted}
-        for start in range(len(words))
-        if tuple(readings[start : start + size]) in wanted
-        for word in words[start : start + size]
-    }
 
 
 def plain_text(text: str, words: Sequence[Word], end: int, *, cased: bool = False) -> str:
@@ -90,7 +76,16 @@ def _is_name(text: str, words: Sequence[Word], index: int) -> bool:
     if before and text[before.end : word.start].strip():
         before = None
     after = words[index + 1] if index + 1 < len(words) else None
-    if before and (before.reading in _BEFORE_A_NOUN or before.reading in _NOT_A_PLACE):
-        return before.reading in _NOT_A_PLACE and word.reading != "hell"
+    if before and (before.reading in _BEFORE_A_NOUN or before.reading in SUSPECT):
+        return False
     named = after is not None and text[word.end : after.start] == " " and title(after)
-    return bool(before or named or (word.reading.startswith("dick") and after))
+    named = named and not (after and after.reading in SUSPECT - NAMES)
+    if word.reading in SLURS:
+        return bool(before and index > 1 and title(before))
+    if before:
+        return word.reading != "hell" or (index > 1 and title(before))
+    return named or word.reading.endswith("'s") or bool(after and says_what_a_name_did(after))
+
+
+def says_what_a_name_did(word: Word) -> bool:
+    return word.reading in LISTS["after_a_name"] or word.reading.endswith("ed")

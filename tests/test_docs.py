@@ -1,0 +1,26 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from unbarb.training import Recipe
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("src/unbarb/weights/*/README.md")]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.name}")
+def test_links_lead_somewhere_and_python_examples_run(page):
+    text = page.read_text(encoding="utf-8")
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = (page.parent / path if path else page).read_text(encoding="utf-8")
+        headings = re.findall(r"(?m)^#+ (.*)", target)
+        anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings]
+        assert not anchor or anchor in anchors
+    for code in re.findall(r"(?s)```python\n(.*?)```", text):
+        exec(code, {})
+
+
+def test_every_recipe_key_is_documented():
+    text = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    assert [key for key in Recipe.model_fields if f"`{key}`" not in text] == []
