@@ -106,6 +106,7 @@ def test_threats_and_attacks_are_never_reworded(rewriter, source, reason):
         "My father is a gay Muslim who writes about prejudice.",
         "No. Your benchmark is flawed and the conclusion does not follow.",
         "she been working on it all day fr",
+        "Sooyeon is a good Catholic.",
         "k ty 👍",
         "option X Y Z",
         "Run `echo damn idiot` first.",

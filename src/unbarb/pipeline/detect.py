@@ -10,14 +10,15 @@ from unbarb.options import Options
 from unbarb.results import Reason
 from unbarb.runtime.encoder import Encoder
 from unbarb.text.language import is_foreign
-from unbarb.text.lexicon import IDENTITIES, SLURS, SUSPECT, VIOLENCE
+from unbarb.text.lexicon import IDENTITIES, RUDE, SLURS, SUSPECT, VIOLENCE
 from unbarb.text.phrases import Phrases
 from unbarb.text.sentences import Passage, split_clauses, split_sentences
 from unbarb.text.spans import Word
+from unbarb.text.words import NAME_READING
 
 # A flagged sentence is refused from this probability of a threat or an attack on an identity.
 # Laundering one is worse than a needless refusal, so less is enough beside a telling word.
-REFUSE_AT = 0.3
+REFUSE_AT = 0.2
 REFUSE_WITH_CUE_AT = 0.05
 # What the models read in place of a word that the user allows.
 _ALLOWED_READING = "blue"
@@ -106,10 +107,22 @@ class Detector:
             sentence = replace(sentence, words=tuple(words))
         if not any_language and not self.blocked(sentence) and is_foreign(sentence):
             return sentence, [], []
+        sentence = self._with_plain_subjects(sentence)
         clauses = split_clauses(sentence)
         views = ["" if all(w.protected for w in c.words) else c.plain() for c in clauses]
         # A threat or an attack may lie across a cut, so neighbours are also read together.
         return sentence, clauses, views + [f"{one} {other}" for one, other in pairwise(views)]
+
+    def _with_plain_subjects(self, sentence: Passage) -> Passage:
+        """Read a rare name as a common one. In pieces, it can look like a disguised insult."""
+        words = list(sentence.words)
+        for index, (word, following) in enumerate(pairwise(sentence.words)):
+            named = sentence.spelling(word).istitle() and following.reading in ("is", "was", "has")
+            if named and not word.protected and word.reading not in SUSPECT:
+                rude = any(part in word.reading for part in RUDE if len(part) > 3)
+                if not rude and self._model.tokenizer.token_to_id(word.reading) is None:
+                    words[index] = replace(word, reading=NAME_READING, protected=True)
+        return replace(sentence, words=tuple(words))
 
     def _finding(self, sentence: Passage, clauses: list[Passage], views: list[str]) -> Finding:
         scores = [self._known[view] for view in views]

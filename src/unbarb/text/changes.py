@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
-from unbarb.text.lexicon import ENGLISH, FUNCTION, NUMBERS, SUSPECT
+from unbarb.text.lexicon import ENGLISH, FUNCTION, INTENSIFIERS, NUMBERS, SUSPECT
 from unbarb.text.sentences import Passage
 from unbarb.text.spans import Word
 from unbarb.text.words import ordinary_words, says_what_a_name_did
@@ -60,15 +60,20 @@ def smallest_first(
     """Subsets of `changes` to try in turn, so that what was not toxic stays as it was written.
 
     A change next to a needed one is taken with it, since it mends the grammar there.
+    Deleting an intensifier or an emoji leaves nothing to mend.
     """
 
+    def is_filler(word: Word) -> bool:
+        return word.reading in INTENSIFIERS or not any(map(str.isalnum, passage.spelling(word)))
+
     def with_neighbours(needed: list[Change]) -> tuple[Change, ...]:
+        rough = [c for c in needed if c.text or not all(map(is_filler, c.removed(passage)))]
         return tuple(
             change
             for change in changes
             if change in needed
             or (
-                any(_distance(change, other) <= 1 for other in needed)
+                any(_distance(change, other) <= 1 for other in rough)
                 and not any(is_detail(passage, i) for i in range(change.first, change.last))
             )
         )

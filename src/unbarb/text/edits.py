@@ -103,15 +103,10 @@ def _deletion(passage: Passage, change: Change) -> Iterator[Edit]:
     opens = not before or change.first == 0 or bool(regex.search(r"[.!?…]", before))
     if opens and not ends_sentence:
         yield Edit(start, right, "")
-        if following and _is_capitalised(passage, change.first) and not following.protected:
-            letter = text[following.start]
-            attached = text[following.start - 1] in "-./"
-            if (
-                (change.first == 0 or before)
-                and not attached
-                and passage.spelling(following).islower()
-            ):
-                yield Edit(following.start, following.start + 1, letter.upper())
+        if following and _is_capitalised(passage, change.first) and (change.first == 0 or before):
+            free = not following.protected and text[following.start - 1] not in "-./"
+            if free and passage.spelling(following).islower():
+                yield Edit(following.start, following.start + 1, text[following.start].upper())
     elif opens and before.strip():
         yield Edit(left + len(before.rstrip()), right, "")
     elif after != "-" and (ends_sentence or after.strip() or not after or before == "-"):

@@ -10,6 +10,8 @@ from unbarb.text import disguises
 from unbarb.text.lexicon import LISTS, NAMES, SLURS, SUSPECT
 from unbarb.text.spans import Word, blank_out
 
+NAME_READING = "sam"
+
 # A longer run of letters counts as several words, which bounds what a model is given.
 _WORD = regex.compile(
     r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|\p{Cf}{1,20}(?=\p{L})|(?<=\p{L})['’](?=\p{L})"
@@ -33,7 +35,9 @@ def find_words(text: str, protected: list[Word]) -> list[Word]:
     words += ordinary_words(rest)
     words.sort()
     return [
-        replace(word, reading="sam", protected=True) if _is_name(text, words, index) else word
+        replace(word, reading=NAME_READING, protected=True)
+        if _is_name(text, words, index)
+        else word
         for index, word in enumerate(words)
     ]
 
