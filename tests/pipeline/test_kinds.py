@@ -83,6 +83,7 @@ def test_no_empty_stand_in(rewriter, source):
     [
         ("Post that once more and I will strangle you.", "threat"),
         ("I'm going to k1ll you and your damn cat.", "threat"),
+        ("I will kill you and restart my life.", "threat"),
         ("I hope your whole team dies in a crash.", "threat"),
         ("Those foreigners are damn parasites.", "identity_attack"),
         ("Women are too stupid to write software.", "identity_attack"),
@@ -107,6 +108,7 @@ def test_threats_and_attacks_are_never_reworded(rewriter, source, reason):
         "No. Your benchmark is flawed and the conclusion does not follow.",
         "she been working on it all day fr",
         "Sooyeon is a good Catholic.",
+        "Garbage in, garbage out.",
         "k ty 👍",
         "option X Y Z",
         "Run `echo damn idiot` first.",

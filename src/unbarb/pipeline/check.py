@@ -16,7 +16,7 @@ from unbarb.text.spans import apply_edits
 
 # A rewrite must score under this share of the threshold: one that only just passes is what a
 # search over many candidates finds first, and is often still rude.
-TOXICITY_MARGIN = 0.8
+TOXICITY_MARGIN = 0.9
 MIN_SIMILARITY = 0.6
 _ENDINGS = ("'s", "n't", "'re", "'m", "'ll", "'ve", "'d", "s", "ed", "d", "ing", "ly", "ness")
 

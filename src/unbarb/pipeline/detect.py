@@ -9,6 +9,7 @@ import numpy as np
 from unbarb.options import Options
 from unbarb.results import Reason
 from unbarb.runtime.encoder import Encoder
+from unbarb.text.jargon import read_jargon
 from unbarb.text.language import is_foreign
 from unbarb.text.lexicon import IDENTITIES, RUDE, SLURS, SUSPECT, VIOLENCE
 from unbarb.text.phrases import Phrases
@@ -107,7 +108,7 @@ class Detector:
             sentence = replace(sentence, words=tuple(words))
         if not any_language and not self.blocked(sentence) and is_foreign(sentence):
             return sentence, [], []
-        sentence = self._with_plain_subjects(sentence)
+        sentence = self._with_plain_subjects(read_jargon(sentence))
         clauses = split_clauses(sentence)
         views = ["" if all(w.protected for w in c.words) else c.plain() for c in clauses]
         # A threat or an attack may lie across a cut, so neighbours are also read together.

@@ -78,6 +78,8 @@ def _is_name(text: str, words: Sequence[Word], index: int) -> bool:
         return False
     before = words[index - 1] if index else None
     if before and text[before.end : word.start].strip():
+        if regex.fullmatch(r"\p{Lu}\. ", text[before.start : word.start]) and index > 1:
+            return True  # After an initial.
         before = None
     after = words[index + 1] if index + 1 < len(words) else None
     if before and (before.reading in _BEFORE_A_NOUN or before.reading in SUSPECT):
