@@ -118,6 +118,8 @@ def rewriting(rewriter, data):
     panel = load_panel()
     civil = panel.sta.probability([panel.prepare(result.text) for result in rewritten]) >= 0.5
     show("Rewritten results that the judge finds non-toxic", civil)
+    detailed = [text for text in data["spans"] if DETAILS.search(text)][:80]
+    rewritten += [r for r in rewriter.rewrite_many(detailed) if r.status == "rewritten"]
     details = [[Counter(DETAILS.findall(text)) for text in (r.source, r.text)] for r in rewritten]
     show(
         "Rewritten results that keep their spans and numbers",

@@ -63,6 +63,7 @@ def test_changes_far_from_the_rude_word_are_tried_last():
         ("the damn bus is late", "the bus is late", None),
         ("that idea is stupid", "that idea is not smart", None),
         ("the idiot who left it", "the person who left it", None),
+        ("the only idiot here left", "the only person here left", None),
         ("you idiot", "", "nothing is left"),
         ("I paid 40 damn dollars", "I paid fifty dollars", "number"),
         ("tell damn Priya to call", "tell her to call", "name"),

@@ -37,8 +37,9 @@ class Checker:
         if RUDE.intersection(kept + added) or self._detector.toxicity([text])[0] >= self._limit:
             return "still toxic"
         # Deleting rude words cannot change the rest, and a bare insult has no topic to compare.
-        reworded = content([word.reading for word in removed]) or (added and len(content(kept)) > 1)
-        if reworded and self._similarity(clause, text) < MIN_SIMILARITY:
+        reworded = content([word.reading for word in removed]) or added
+        has_topic = len(content([word.reading for word in clause.words])) > 1
+        if reworded and has_topic and self._similarity(clause, text) < MIN_SIMILARITY:
             return "the meaning is changed"
         return None
 

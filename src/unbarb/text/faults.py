@@ -164,7 +164,8 @@ def _is_empty(phrase: list[str], index: int) -> bool:
         return index + 1 == len(phrase)
     described = phrase[index + 1 : index + 2] in (["who"], ["that"], ["with"])
     ends = index + 1 == len(phrase) or phrase[index + 1] in _STARTS_ANEW
-    return lead[-1] == "only" or (lead[-1] in _PREDICATES and ends and not described)
+    only_a = lead[-1] == "only" and "the" not in lead[-2:]
+    return only_a or (lead[-1] in _PREDICATES and ends and not described)
 
 
 def _neighbours(passage: Passage, boundary: int, step: int) -> list[str]:
