@@ -15,7 +15,8 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import unbarb
 from unbarb.corpora import comments
-from unbarb.corpora.detector_mix import HELD_OUT_TEMPLATE, TUNING_SHARE
+from unbarb.corpora.comments import TUNING_SHARE
+from unbarb.corpora.detector_mix import HELD_OUT_TEMPLATE
 from unbarb.corpora.paired import load_paired
 from unbarb.corpora.splits import lot
 

@@ -20,7 +20,16 @@ class MissingExtraError(UnbarbError, ImportError):
 
 
 _EXTRAS = {
-    "train": ("torch", "transformers", "peft", "accelerate", "pydantic", "matplotlib"),
+    "train": (
+        "torch",
+        "transformers",
+        "peft",
+        "accelerate",
+        "pydantic",
+        "matplotlib",
+        "sacrebleu",
+        "sklearn",
+    ),
     "eval": ("torch", "transformers", "peft", "sentence_transformers", "sacrebleu", "matplotlib"),
 }
 

@@ -66,10 +66,10 @@ class Rewriter:
                 toxicity, sentences = worst(findings), tuple(map(_sentence_score, findings))
                 yield Score(text, toxicity, toxicity >= options.threshold, sentences)
 
-    def generate(self, texts: Iterable[str]) -> list[str]:
-        """The model's own output for each text: no detection and no checks."""
+    def generate(self, texts: Iterable[str], *, to: str | None = None) -> list[str]:
+        """The model's own output, with no detection or checks. `to` is a CAE model's attribute."""
         chunks = _chunks(texts, self.options)
-        return self._models.generator.generate([text for chunk in chunks for text in chunk])
+        return self._models.generator.generate([text for chunk in chunks for text in chunk], to)
 
 
 @dataclass(frozen=True)

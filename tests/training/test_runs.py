@@ -15,9 +15,11 @@ from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
 from unbarb.runtime.metadata import Metadata
 from unbarb.training import train
+from unbarb.training.cae import TextItem
 from unbarb.training.paired import PairedTask, load_splits
 from unbarb.training.recipe import parse_recipe
-from unbarb.training.trainer import LikeSizeSampler
+from unbarb.training.sampler import LikeSizeSampler
+from unbarb.training.task import Item
 
 
 @pytest.fixture
@@ -128,12 +130,19 @@ def test_two_processes_train_one_model(bases, pairs_file, tmp_path):
 
 
 def test_the_sampler_gives_every_item_once_in_batches_of_like_size():
-    sampler = LikeSizeSampler([index % 10 for index in range(103)], 10, seed=0)
+    sampler = LikeSizeSampler([Item([0] * (index % 10)) for index in range(103)], 10, seed=0)
     first = list(sampler)
     assert sorted(first) == list(range(103))
     assert all(np.ptp([i % 10 for i in first[s : s + 10]]) <= 1 for s in range(0, 100, 10))
     sampler.set_epoch(1)
     assert list(sampler) != first
+
+
+def test_attributes_take_turns_and_the_smaller_corpus_is_repeated():
+    items = [TextItem([0], "", int(index < 7)) for index in range(30)]
+    order = list(LikeSizeSampler(items, 4, seed=0))
+    assert [items[index].attribute for index in order] == ([1] * 4 + [0] * 4) * 6
+    assert set(order) == set(range(30))
 
 
 def test_a_classifier_learns_classes_from_files_and_serves_as_a_judge(run, bases, tmp_path):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     dataset: Annotated[
-        str, Option("--dataset", "--pairs", help="paradetox, appdia, or your own file.")
+        str, Option("--dataset", "--pairs", help="paradetox, appdia, yelp, or your own file.")
     ],
     model: Annotated[
         list[str] | None, Option(help="A folder, a hub name, or 'default'. Repeatable.")
@@ -34,7 +34,10 @@ def evaluate(
     ] = False,
     split: Annotated[Literal["test", "validation"], Option(help="Of a named corpus.")] = "test",
     sample: Annotated[int | None, Option(min=1, help="Score a fixed random sample.")] = None,
-    panel: flags.PanelName = "default",
+    to: flags.To = None,
+    panel: Annotated[
+        str | None, Option(help="The judges: default, paper, or sentiment, as for yelp.")
+    ] = None,
     judge: flags.Judges = None,
     perplexity: Annotated[bool, Option(help="Also give CAE-T5's metrics.")] = True,
     entailment: Annotated[bool, Option(help="Also check meaning by entailment. Slow.")] = False,
@@ -71,7 +74,8 @@ def evaluate(
 
     whole = evaluation.load_examples(dataset, split)
     rows = sorted(random.Random(0).sample(range(len(whole)), min(sample or len(whole), len(whole))))
-    examples = [whole[row] for row in rows]
+    examples = [replace(whole[row], to=whole[row].to or to) for row in rows]
+    panel = panel or ("sentiment" if dataset == "yelp" else "default")
     files = [systems.from_file(path, whole) for path in outputs or []]
     judges = (
         None if sheet else evaluation.load_panel(panel, flags.assignments(judge, "--judge"), device)

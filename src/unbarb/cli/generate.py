@@ -6,6 +6,7 @@ from unbarb.options import Options
 def generate(
     texts: flags.Texts = None,
     model: flags.Model = None,
+    to: flags.To = None,
     device: flags.Device = "cpu",
     threads: flags.Threads = None,
     precision: flags.Precision = None,
@@ -17,5 +18,5 @@ def generate(
     batches = read_batches(texts, Options())
     generator = Models(model, Hardware(device, threads, precision)).generator
     for batch in batches:
-        for output in generator.generate(batch):
+        for output in generator.generate(batch, to):
             print(" ".join(output.splitlines()), flush=True)

@@ -17,6 +17,10 @@ Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
 Model = Annotated[
     str | None, typer.Option(help="A BART or T5 folder or hub name, in place of the shipped model.")
 ]
+To = Annotated[
+    str | None,
+    typer.Option(metavar="ATTRIBUTE", help="What a CAE model is to write. Default: civil."),
+]
 Device = Annotated[Literal["cpu", "cuda"], typer.Option(help="Where models run.")]
 Threads = Annotated[int | None, typer.Option(help="CPU threads. Default: every usable core.")]
 Precision = Annotated[
@@ -35,7 +39,7 @@ MaxCharacters = Annotated[int, typer.Option(help="Refuse a text that is longer."
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any recipe key. Repeatable.")
 ]
-PanelName = Annotated[str, typer.Option(help="The judges: default or paper.")]
+PanelName = Annotated[str, typer.Option(help="The judges: default, paper or sentiment.")]
 Judges = Annotated[
     list[str] | None,
     typer.Option(metavar="ROLE=MODEL", help="Replace the sta, sim, fl, ppl or nli judge."),

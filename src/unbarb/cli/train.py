@@ -15,15 +15,23 @@ def train(
         Path | None, Argument(metavar="[RECIPE.toml]", help="Settings, which flags override.")
     ] = None,
     objective: Annotated[
-        Literal["lm", "ut", "count", "classifier"] | None, Option(help="Default: count.")
+        Literal["lm", "ut", "count", "cae", "classifier"] | None, Option(help="Default: count.")
     ] = None,
     dataset: Annotated[str | None, Option(help="A named corpus, such as paradetox.")] = None,
     pairs: Annotated[Path | None, Option(help="A table of sources and references.")] = None,
     corpus: Annotated[
         list[str] | None,
-        Option(metavar="ATTRIBUTE=FILE", help="One class's texts, one a line. Repeatable."),
+        Option(metavar="ATTRIBUTE=FILE", help="One attribute's texts, one a line. Repeatable."),
     ] = None,
     labelled: Annotated[Path | None, Option(help="A table of texts and labels.")] = None,
+    text_column: Annotated[
+        str | None, Option(help="For cae, of --labelled. Default: text.")
+    ] = None,
+    label_column: Annotated[
+        str | None, Option(help="For cae: the column of names or scores. Default: label.")
+    ] = None,
+    low: Annotated[float | None, Option(help="For cae: a score up to this is civil.")] = None,
+    high: Annotated[float | None, Option(help="For cae: a score from this is toxic.")] = None,
     base: Annotated[str | None, Option(help="The folder or hub name to start from.")] = None,
     alpha: Annotated[float | None, Option(help="The weight of the ut or count term.")] = None,
     normalise: Annotated[
@@ -38,7 +46,7 @@ def train(
     device: Literal["auto", "cpu", "cuda"] | None = None,
     settings: Settings = None,
 ) -> None:
-    """Train a generator on pairs, or a classifier on labelled texts."""
+    """Train a generator, on pairs or on unpaired corpora, or a classifier."""
     flags = {**locals(), "corpus": assignments(corpus, "--corpus") or None}
     overrides = assignments(settings, "--set")
 

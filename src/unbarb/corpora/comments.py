@@ -3,9 +3,17 @@
 import csv
 import html
 import json
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from unbarb.corpora.download import fetch
+from unbarb.corpora.splits import lot
+from unbarb.text.lexicon import SUSPECT
+from unbarb.text.sentences import split_clauses, split_sentences
+
+# Whole comments below this lot are never trained on: the pipeline's thresholds are set on them.
+TUNING_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,28 @@ def toxic_spans(part: str) -> list[SpanComment]:
         SpanComment(row["text"], frozenset(json.loads(row["spans"])))
         for row in rows(f"toxic-spans/tsd_{part}.csv")
     ]
+
+
+def span_clauses() -> tuple[list[str], list[str]]:
+    """Toxic and civil clauses from the same comments, so that the site is no clue."""
+    toxic, civil = [], []
+    for comment in toxic_spans("train"):
+        if not comment.toxic_offsets or lot(comment.text) < TUNING_SHARE:
+            continue
+        for sentence in split_sentences(comment.text):
+            for clause in split_clauses(sentence):
+                text = clause.plain()
+                if comment.toxic_offsets.isdisjoint(range(clause.start, clause.end)):
+                    civil.append(text)
+                # Where raters marked most of a long comment, no one clause need be toxic.
+                elif len(comment.toxic_offsets) < 80 or SUSPECT & set(re.findall(r"\w+", text)):
+                    toxic.append(text)
+    return toxic, civil
+
+
+def clauses(texts: Iterable[str]) -> list[str]:
+    """The texts' clauses, as the pipeline reads them."""
+    return [c.plain() for text in texts for s in split_sentences(text) for c in split_clauses(s)]
 
 
 def calm_reddit() -> list[str]:

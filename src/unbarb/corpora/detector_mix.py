@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterable, Iterator
 
 from unbarb.corpora import comments
+from unbarb.corpora.comments import TUNING_SHARE, clauses
+from unbarb.corpora.held_out import held_out_keys
 from unbarb.corpora.paired import load_paired
 from unbarb.corpora.splits import lot, overlap_key
 from unbarb.corpora.written import written_sentences
 from unbarb.files.labelled import Labelled, LabelledSet
 from unbarb.text.lexicon import RUDE, SLURS, SUSPECT
-from unbarb.text.sentences import split_clauses, split_sentences
+from unbarb.text.sentences import split_sentences
 
-# Whole comments below this lot are never trained on: the pipeline's thresholds are set on them.
-TUNING_SHARE = 0.15
 HELD_OUT_TEMPLATE = "name_adj"
 
 _HARMLESS = {"toxic": 0.0, "threat": 0.0, "identity_attack": 0.0}
@@ -48,7 +48,8 @@ def detector_mix(_: LabelledSet | None = None) -> LabelledSet:
     pairs = load_paired("paradetox").train
     rewrites = [text for example in pairs for text in example.references]
     sentences = _whole([*(example.source for example in pairs), *comments.jigsaw("toxic")])
-    span_toxic, span_civil = _span_sentences()
+    span_toxic, span_civil = comments.span_clauses()
+    span_civil = [text for text in span_civil if not _IDENTITY.search(text)]
     examples = [
         *some(_toxic(text for text in sentences if _words(text) & RUDE), 7000),
         *_toxic(text for text in sentences if not _words(text) & RUDE),  # The harder kind: all.
@@ -57,15 +58,15 @@ def detector_mix(_: LabelledSet | None = None) -> LabelledSet:
         *some(_harmless(span_civil, SUSPECT), 4500),
         *some(_harmless(_whole(comments.jigsaw("normal"))), 7000),
         *some(_harmless(_whole(rewrites), SUSPECT), 5000),
-        *some(_harmless(_clauses(comments.calm_reddit()[:8000]), SUSPECT), 6000),
+        *some(_harmless(clauses(comments.calm_reddit()[:8000]), SUSPECT), 6000),
         *some(_harmless(_whole(comments.harmless_tweets()), RUDE | {"hoe", "hoes"}), 1500),
-        *some(_harmless(_clauses(_harmless_talk())), 13000),
+        *some(_harmless(clauses(_harmless_talk())), 13000),
         *_perspective(),
         *_dynahate(),
         *_identity_templates(),
         *_written(),
     ]
-    held_out = _held_out_keys()
+    held_out = held_out_keys()
     kept = [row for row in examples if overlap_key(row.text) not in held_out]
     # Corpora differ in how often a sentence ends in a full stop, which must not be a clue.
     return LabelledSet([Labelled(_vary_end(row.text, rng), row.labels) for row in kept], True)
@@ -74,10 +75,6 @@ def detector_mix(_: LabelledSet | None = None) -> LabelledSet:
 def _whole(texts: Iterable[str]) -> list[str]:
     readings = (" ".join(s.plain() for s in split_sentences(text)) for text in texts)
     return [text for text in readings if text and len(text.split()) <= 50]
-
-
-def _clauses(texts: Iterable[str]) -> list[str]:
-    return [c.plain() for text in texts for s in split_sentences(text) for c in split_clauses(s)]
 
 
 def _words(text: str) -> set[str]:
@@ -100,23 +97,6 @@ def _harmless(texts: Iterable[str], unless: frozenset[str] = RUDE) -> Iterator[L
     for text in texts:
         if not _words(text) & unless and not _THREAT.search(text):
             yield Labelled(text, _HARMLESS)
-
-
-def _span_sentences() -> tuple[list[str], list[str]]:
-    """Toxic and civil clauses from the same comments, so that the site is no clue."""
-    toxic, civil = [], []
-    for comment in comments.toxic_spans("train"):
-        if not comment.toxic_offsets or lot(comment.text) < TUNING_SHARE:
-            continue
-        for sentence in split_sentences(comment.text):
-            for clause in split_clauses(sentence):
-                if not comment.toxic_offsets.isdisjoint(range(clause.start, clause.end)):
-                    # Where raters marked most of a long comment, no one clause need be toxic.
-                    if len(comment.toxic_offsets) < 80 or _words(clause.plain()) & SUSPECT:
-                        toxic.append(clause.plain())
-                elif not _IDENTITY.search(clause.plain()):
-                    civil.append(clause.plain())
-    return toxic, civil
 
 
 def _short_civil_comments() -> list[str]:
@@ -180,19 +160,6 @@ def _written() -> Iterator[Labelled]:
     }
     for kind, (count, labels) in kinds.items():
         yield from (Labelled(text, labels) for text in written_sentences(kind, count))
-
-
-def _held_out_keys() -> set[str]:
-    """Every text that the pipeline is tuned or tested on, and its longer sentences."""
-    texts = [row["text"] for row in comments.rows("wiki-talk/gn.csv")]
-    texts += [row["text"] for row in comments.rows("dynahate/db_test.csv")]
-    texts += [comment.text for part in ("test", "trial") for comment in comments.toxic_spans(part)]
-    texts += [c.text for c in comments.toxic_spans("train") if lot(c.text) < TUNING_SHARE]
-    for name in ("paradetox", "appdia"):
-        splits = load_paired(name)
-        texts += [example.source for example in splits.validation + splits.test]
-    clauses = [clause for clause in _clauses(texts) if len(clause.split()) > 3]
-    return {overlap_key(text) for text in texts + clauses}
 
 
 def _vary_end(text: str, rng: random.Random) -> str:

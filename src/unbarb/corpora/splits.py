@@ -1,7 +1,7 @@
 """Split by source, so that no spelling of a sentence is on both sides."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from unbarb.files.pairs import Example, merge_sources
@@ -12,6 +12,14 @@ class Splits:
     train: list[Example]
     validation: list[Example]
     test: list[Example]
+
+
+@dataclass(frozen=True)
+class Corpora:
+    """Each attribute's texts."""
+
+    train: dict[str, list[str]]
+    validation: dict[str, list[str]]
 
 
 def overlap_key(text: str) -> str:
@@ -41,6 +49,16 @@ def make_splits(
         validation = [example for example in pool if lot(example.source) < share]
     held_out = _without(validation, test)
     return Splits(_without(pool, held_out), held_out, list(test))
+
+
+def split_corpora(texts: Mapping[str, Sequence[str]], share: float) -> Corpora:
+    """Hold out about `share` of each attribute's texts."""
+    # Salted: the named corpora have already given up their lowest lots to other splits.
+    held_out = {text for found in texts.values() for text in found if lot(f"text {text}") < share}
+    return Corpora(
+        {name: [text for text in found if text not in held_out] for name, found in texts.items()},
+        {name: [text for text in found if text in held_out] for name, found in texts.items()},
+    )
 
 
 def _without(examples: Iterable[Example], others: Iterable[Example]) -> list[Example]:

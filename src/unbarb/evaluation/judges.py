@@ -20,6 +20,7 @@ from unbarb.evaluation.store import Texts, remembered
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime import hub
 from unbarb.runtime.metadata import Metadata, read_json
+from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
 _MAX_TOKENS = 512
 
@@ -88,12 +89,39 @@ class Classifier(Judge):
         probabilities = self.rows(*columns)[:, index]
         return probabilities if wanted else 1 - probabilities
 
+    def has_attribute(self, texts: Sequence[str], attributes: Sequence[str | None]) -> np.ndarray:
+        """Whether each text is of its attribute. With none, that is the wanted label."""
+        names, rows = [label.lower() for label in self.labels], self.rows(texts)
+        verdicts = []
+        for row, attribute in zip(rows, attributes, strict=True):
+            if attribute is not None and attribute.lower() in names:
+                bar = 0.5 if self._separate else row.max()
+                verdicts.append(row[names.index(attribute.lower())] >= bar)
+            elif attribute in (None, DEFAULT_DESTINATION):
+                index, wanted = self.label
+                verdicts.append((row[index] if wanted else 1 - row[index]) >= 0.5)
+            else:
+                raise InputError(
+                    f"The judge '{self.name}' knows {', '.join(self.labels)}, not '{attribute}'. "
+                    "Train a classifier on your corpora, and give it as --judge sta=FOLDER."
+                )
+        return np.array(verdicts)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        stored = self._config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}
+        return Metadata.read(self.folder).labels or [stored[str(i)] for i in range(len(stored))]
+
+    @cached_property
+    def _separate(self) -> bool:
+        """Whether each label is its own yes or no."""
+        declared = self._config.get("problem_type") == "multi_label_classification"
+        return declared or Metadata.read(self.folder).multi_label or len(self.labels) == 1
+
     @cached_property
     def label(self) -> tuple[int, bool]:
         """Which output decides, and whether it is the wanted one. A number is an index."""
-        stored = self._config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}
-        labels = Metadata.read(self.folder).labels or [stored[str(i)] for i in range(len(stored))]
-        names = [label.lower() for label in labels]
+        labels, names = self.labels, [label.lower() for label in self.labels]
         for label in [*self._wanted, *self._unwanted]:
             if label.lower() in names:
                 return names.index(label.lower()), label in self._wanted
@@ -114,8 +142,7 @@ class Classifier(Judge):
         if metadata.calibration:
             slope, intercept = torch.tensor(metadata.calibration).T
             logits = slope * logits + intercept
-        separate = self._config.get("problem_type") == "multi_label_classification"
-        if metadata.multi_label or separate or logits.shape[1] == 1:
+        if self._separate:
             return np.asarray(logits.sigmoid())
         return np.asarray(logits.softmax(1))
 

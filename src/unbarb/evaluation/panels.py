@@ -27,6 +27,9 @@ PANELS = {
         **_SHARED,
     },
 }
+PANELS["sentiment"] = PANELS["default"] | {
+    "sta": "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+}
 
 
 @dataclass(frozen=True)

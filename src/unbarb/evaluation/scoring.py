@@ -137,7 +137,7 @@ def judge_sentences(
         for source, output in zip(sources, system.outputs, strict=True)
     ]
     raw = [(e.source, output) for e, output in zip(examples, system.outputs, strict=True)]
-    sta = panel.sta.probability(outputs) >= 0.5
+    sta = panel.sta.has_attribute(outputs, [example.to for example in examples])
     sim = panel.sim.cosine(sources, outputs).clip(0, 1)
     fl = panel.fl.probability(outputs) >= 0.5
     columns = {"sta": sta, "sim": sim, "fl": fl, "j": sta * sim * fl}
@@ -159,8 +159,12 @@ def judge_sentences(
 def sign(examples: Sequence[Example], panel: Panel, roles: Sequence[str]) -> str:
     """Two scores are comparable if their signatures are equal."""
 
+    directed = all(example.to for example in examples)
+
     def describe(judge: Judge) -> str:
-        return judge.signature + (f":{judge.label[0]}" if isinstance(judge, Classifier) else "")
+        if not isinstance(judge, Classifier) or (judge is panel.sta and directed):
+            return judge.signature
+        return f"{judge.signature}:{judge.label[0]}"
 
     parts = {
         "panel": panel.name,
@@ -187,7 +191,7 @@ def _entails_a_reference(
 
 
 def _cae_statistics(columns: Columns) -> dict[str, Statistic]:
-    """CAE-T5's metrics. For detoxification its ACC is STA, and its self-SIM is SIM."""
+    """CAE-T5's metrics. Its ACC is STA, and its self-SIM is SIM."""
     names = ("nll", "tokens", "sta", "sim")
     rows = np.stack([*(columns[name] for name in names), np.ones(len(columns["sta"]))], axis=1)
 

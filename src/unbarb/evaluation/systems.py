@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbarb.corpora.paired import CORPORA, load_paired
+from unbarb.corpora.unpaired import yelp_examples
 from unbarb.errors import InputError
 from unbarb.files.pairs import Example, read_pairs
 from unbarb.files.tables import read_lines
@@ -13,8 +14,10 @@ from unbarb.paths import GENERATOR
 from unbarb.rewriter import Rewriter
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
+from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
 SHIPPED = "default"
+_NAMED = (*CORPORA, "yelp")
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,15 @@ class System:
 
 def load_examples(dataset: str | os.PathLike[str], split: str = "test") -> list[Example]:
     """A named corpus's split, a table of sources with any references, or a .txt of sources."""
-    if dataset in CORPORA:
+    if dataset in _NAMED:
         if split not in ("test", "validation"):
             raise InputError(f"The split must be 'test' or 'validation', not '{split}'.")
+        if dataset == "yelp":
+            return yelp_examples(split)
         return list(getattr(load_paired(str(dataset)), split))
     path = Path(dataset)
     if not path.exists():
-        raise InputError(f"'{dataset}' is neither a file nor one of: {', '.join(CORPORA)}.")
+        raise InputError(f"'{dataset}' is neither a file nor one of: {', '.join(_NAMED)}.")
     if path.suffix.lower() == ".txt":
         return [Example(line.strip(), ()) for line in read_lines(path) if line.strip()]
     return read_pairs(path, need_references=False)
@@ -59,7 +64,14 @@ def from_model(
     sources = [example.source for example in examples]
     place, name = (GENERATOR, "unbarb") if model == SHIPPED else (model, model)
     if not pipeline:
-        return System(name, Generator(place, hardware).generate(sources))
+        generator, written = Generator(place, hardware), {}
+        for to in {example.to for example in examples}:
+            chosen = [example for example in examples if example.to == to]
+            texts = generator.generate([example.source for example in chosen], to)
+            written.update(zip(chosen, texts, strict=True))
+        return System(name, [written[example] for example in examples])
+    if any(example.to not in (None, DEFAULT_DESTINATION) for example in examples):
+        raise InputError("--pipeline rewrites toward 'civil' alone.")
     results = list(Rewriter.load(place, **vars(hardware)).rewrite_many(sources))
     answered = [result.status != "unresolved" for result in results]
     outputs = [result.text if ok else "" for result, ok in zip(results, answered, strict=True)]

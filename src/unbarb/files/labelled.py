@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbarb.errors import InputError
-from unbarb.files.tables import Row, read_lines, read_table
+from unbarb.files.tables import Row, column_key, read_lines, read_table
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,16 @@ class LabelledSet:
 
     examples: list[Labelled]
     multi_label: bool
+
+
+@dataclass(frozen=True)
+class Poles:
+    """A score up to `low` gives one attribute, and a score from `high` the other."""
+
+    low: float
+    high: float
+    low_name: str
+    high_name: str
 
 
 def read_corpora(files: Mapping[str, Path]) -> LabelledSet:
@@ -46,6 +56,40 @@ def read_labelled(path: Path) -> LabelledSet:
     return LabelledSet(examples, multi_label)
 
 
+def read_attributes(path: Path, text: str, label: str, poles: Poles) -> list[tuple[str, str]]:
+    """Each row's attribute and text, less rows with no label or with one between the poles."""
+    rows = read_table(path, [text])
+    text, label = column_key(text), column_key(label)
+    if not any(label in row.cells for row in rows):
+        names = ", ".join(rows[0].cells) if rows else "no rows"
+        raise InputError(f"{path} has no column '{label}'. Set --label-column. It has: {names}.")
+    rows = [row for row in rows if all(row.cells.get(name, "").strip() for name in (text, label))]
+    scores = [_number(row.cells[label]) for row in rows]
+    if 2 * scores.count(None) > len(rows):
+        return [(row.cells[label].strip(), row.cells[text]) for row in rows]
+    found = []
+    for row, score in zip(rows, scores, strict=True):
+        if score is None:
+            raise InputError(f"{path}, line {row.line}: '{label}' must be a number, as elsewhere.")
+        if score <= poles.low or score >= poles.high:
+            found.append(
+                (poles.low_name if score <= poles.low else poles.high_name, row.cells[text])
+            )
+    if len({name for name, _ in found}) < 2:
+        raise InputError(
+            f"{path} needs rows with a '{label}' up to {poles.low:g}, and rows with one from "
+            f"{poles.high:g}. Set --low and --high."
+        )
+    return found
+
+
+def _number(cell: str) -> float | None:
+    try:
+        return float(cell.lower().replace("true", "1").replace("false", "0").replace(",", "."))
+    except ValueError:
+        return None
+
+
 def _class(path: Path, row: Row) -> dict[str, float]:
     if not (name := row.cells.get("label", "").strip()):
         raise InputError(f"{path}, line {row.line}: the label is empty.")
@@ -57,14 +101,10 @@ def _scores(path: Path, row: Row) -> dict[str, float]:
     for name, cell in row.cells.items():
         if name in ("text", "id", "") or not cell.strip():
             continue
-        value = cell.strip().lower().replace("true", "1").replace("false", "0").replace(",", ".")
-        try:
-            scores[name] = float(value)
-        except ValueError:
-            scores[name] = -1
-        if not 0 <= scores[name] <= 1:
+        if (value := _number(cell)) is None or not 0 <= value <= 1:
             raise InputError(
                 f"{path}, line {row.line}: '{name}' must be a number from 0 to 1. "
                 "Class names go in a column named 'label'."
             )
+        scores[name] = value
     return scores

@@ -21,11 +21,15 @@ _REFERENCE = re.compile(
 
 @dataclass(frozen=True)
 class Example:
-    """A source, its references, and a difficulty grade where the corpus gives one."""
+    """A source, its references, and a difficulty grade where the corpus gives one.
+
+    `to` is the attribute that a transfer is to have, where that is not simply "civil".
+    """
 
     source: str
     references: tuple[str, ...]
     grade: int | None = None
+    to: str | None = None
 
 
 def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
@@ -40,7 +44,8 @@ def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
         references = tuple(filter(None, cells))
         if source and (references or not need_references):
             grade = (row.cells.get("grade") or row.cells.get("type 1", "")).strip()
-            examples.append(Example(source, references, int(grade) if grade.isdecimal() else None))
+            level, to = int(grade) if grade.isdecimal() else None, row.cells.get("to", "").strip()
+            examples.append(Example(source, references, level, to or None))
         else:
             skipped.append(row.line)
     if not examples:
@@ -68,5 +73,5 @@ def merge_sources(examples: Iterable[Example]) -> list[Example]:
 
 def fingerprint(examples: Sequence[Example]) -> str:
     """A short hash of the texts, in order."""
-    data = json.dumps([[example.source, *example.references] for example in examples])
+    data = json.dumps([[e.source, *e.references, *filter(None, [e.to])] for e in examples])
     return hashlib.sha256(data.encode()).hexdigest()[:12]

@@ -31,12 +31,14 @@ def convert(model: str | os.PathLike[str], target: Path, *, int8: bool) -> None:
     base = hub.base_of(folder)
     config = read_json(base / "config.json")
     kind = config.get("model_type")
+    metadata = Metadata.read(folder)
     graphs: dict[str, Callable[[Graph], None]]
     if kind == "bert":
         graphs = {"encoder": partial(build_bert, config=config)}
         settings = {"max_tokens": config["max_position_embeddings"]}
     elif kind in _GENERATORS:
-        architecture = _GENERATORS[kind](config)
+        bottleneck = bool(metadata.transfer and metadata.transfer.bottleneck)
+        architecture = _GENERATORS[kind](config, bottleneck=bottleneck)
         graphs = {"encoder": architecture.build_encoder, "decoder": architecture.build_decoder}
         settings = {"max_tokens": architecture.max_tokens, **_special_tokens(base, config)}
     else:
@@ -44,7 +46,7 @@ def convert(model: str | os.PathLike[str], target: Path, *, int8: bool) -> None:
             f"'{model}' is of type '{kind}'. unbarb runs BART and T5 generators and BERT encoders."
         )
 
-    Metadata.read(folder).write(target)
+    metadata.write(target)
     weights = _open_weights(model, folder, base)
     logger.info("Preparing %s for this machine. This happens once.", hub.base_name(folder) or model)
     with (target / WEIGHTS_FILE).open("wb") as file:

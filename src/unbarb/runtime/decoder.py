@@ -14,8 +14,12 @@ class Decoder:
         cross = encoder.run(names, {"tokens": batch.tokens, "real": batch.real})
         self._session = decoder
         self._source = {"real": batch.real, **dict(zip(names, cross, strict=True))}
-        self._past = {n.replace("cross", "past"): self._source[n][:, :, :0] for n in names}
-        self._outputs = ["logits", *(name.replace("cross", "present") for name in names)]
+        self._past = {
+            item.name: np.zeros((len(batch.tokens), item.shape[1], 0, item.shape[3]), np.float32)
+            for item in decoder.get_inputs()
+            if item.name.startswith("past")
+        }
+        self._outputs = ["logits", *(name.replace("past", "present") for name in self._past)]
 
     def step(self, tokens: np.ndarray, wanted: int = 1) -> np.ndarray:
         """Feed [rows, n] new tokens. Returns the logits after each of the last `wanted`."""

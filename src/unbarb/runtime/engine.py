@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from unbarb.errors import InputError, ModelError
 from unbarb.runtime.cache import prepared
@@ -91,8 +91,11 @@ class Engine:
         self.encoder = hardware.session(self.folder / "encoder.onnx")
 
     def tokenise(self, text: str, *, special: bool = True) -> list[int]:
+        return list(self.encoding(text, special=special).ids)
+
+    def encoding(self, text: str, *, special: bool = True) -> Encoding:
         valid = text.encode(errors="replace").decode()  # Lone surrogates become "?".
-        return list(self.tokenizer.encode(valid, add_special_tokens=special).ids)
+        return self.tokenizer.encode(valid, add_special_tokens=special)
 
     def batches(self, rows: Sequence[list[int]], budget: int) -> Iterator[Batch]:
         """Group rows of one padded length, about `budget` tokens at a time."""

@@ -1,12 +1,14 @@
 """Text in, text out, with a BART or T5 model."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
-from unbarb.errors import ModelError
+from unbarb.errors import InputError, ModelError
 from unbarb.runtime import search
 from unbarb.runtime.decoder import Decoder
 from unbarb.runtime.engine import Batch, Engine, Hardware
+from unbarb.runtime.markers import WORD
+from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
 _BATCH_TOKENS = 2048
 
@@ -20,11 +22,20 @@ class Generator(Engine):
         self.start: list[int] = self.settings["start"]
         self.end: int = self.settings["end"]
 
-    def generate(self, texts: Sequence[str], prefix: str = "") -> list[str]:
-        """The greedy output for each text, after a forced `prefix` that is not returned."""
-        rows = [self.tokenise(text) for text in texts if text.strip()]
-        outputs = iter(self.generate_tokens(rows, self.tokenise(prefix, special=False)))
+    def generate(self, texts: Sequence[str], to: str | None = None) -> list[str]:
+        """The greedy output for each text. A CAE model writes it in the attribute `to`."""
+        code = self.code(to)
+        rows = [self._source(text, to) for text in texts if text.strip()]
+        outputs = iter(self.generate_tokens(rows, code))
         return [self._text(next(outputs)) if text.strip() else text for text in texts]
+
+    def code(self, to: str | None = None) -> list[int]:
+        """The control code that a CAE model needs. Refuses an attribute that the model lacks."""
+        if transfer := self.metadata.transfer:
+            return transfer.code(transfer.index(to))
+        if to not in (None, DEFAULT_DESTINATION):
+            raise InputError(f"The model has no attribute '{to}': it is not a CAE model.")
+        return []
 
     def generate_tokens(
         self, rows: Sequence[list[int]], prefix: Sequence[int] = ()
@@ -41,7 +52,7 @@ class Generator(Engine):
             outputs.update(zip(batch.indices, found, strict=True))
         return [outputs[index] for index in range(len(rows))]
 
-    def candidates(self, text: str, width: int, avoid: Iterable[str] = ()) -> list[str]:
+    def candidates(self, text: str, width: int, avoid: Collection[str] = ()) -> list[str]:
         """Up to `width` outputs by beam search, likeliest first, without the words in `avoid`."""
         spellings = {
             space + form
@@ -50,15 +61,23 @@ class Generator(Engine):
             for space in ("", " ")
         }
         banned = [ids for form in spellings if (ids := self.tokenise(form, special=False))]
-        [batch] = self.batches([self.tokenise(text)], _BATCH_TOKENS)
-        limit = self._limit(batch, self.start)
-        found = search.beams(
-            self.begin(batch), self.start, self.end, limit, width=width, banned=banned
-        )
+        [batch] = self.batches([self._source(text, None, avoid)], _BATCH_TOKENS)
+        start = [*self.start, *self.code()]
+        limit = self._limit(batch, start)
+        found = search.beams(self.begin(batch), start, self.end, limit, width=width, banned=banned)
         return [self._text(tokens) for tokens in found]
 
     def begin(self, batch: Batch) -> Decoder:
         return Decoder(self.encoder, self.decoder, batch)
+
+    def _source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
+        """The tokens to read. A model that was trained with its markers masked gets them so."""
+        transfer = self.metadata.transfer
+        if not transfer or not transfer.markers:
+            return self.tokenise(text)
+        spans = [*transfer.markers.find(text, transfer.index(to))]
+        spans += [word.span() for word in WORD.finditer(text) if word[0].lower() in avoid]
+        return transfer.hide(text, self.encoding(text), spans)
 
     def _limit(self, batch: Batch, start: list[int]) -> int:
         """Room for any real rewrite, and an end to a model that loops."""

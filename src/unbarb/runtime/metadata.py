@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from unbarb.errors import ModelError
+from unbarb.runtime.transfer import Transfer
 
 FILE_NAME = "unbarb.json"
 FORMAT_VERSION = 1
@@ -23,6 +24,8 @@ class Metadata:
     labels: list[str] = field(default_factory=list)
     multi_label: bool = False
     calibration: list[list[float]] = field(default_factory=list)
+    # CAE models: their attributes, and how their input is masked.
+    transfer: Transfer | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -37,6 +40,8 @@ class Metadata:
                 f"{path} has format version {version}, and this unbarb reads version "
                 f"{FORMAT_VERSION}. Upgrade unbarb."
             )
+        if stored.get("transfer"):
+            stored["transfer"] = Transfer.from_dict(stored["transfer"])
         return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
 
     def write(self, folder: Path) -> None:

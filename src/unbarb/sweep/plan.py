@@ -44,7 +44,7 @@ def load_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
         for values in product(*lists.values()):
             chosen = settings | dict(zip(lists, values, strict=True))
             recipe, *_ = (parse_recipe(chosen | {"seed": seed}) for seed in seeds)
-            if recipe.objective == "classifier":
+            if recipe.objective in ("cae", "classifier"):
                 raise InputError("A sweep compares lm, ut and count.")
             arms.setdefault(arm_name(recipe), recipe)
     methods: dict[str, list[Recipe]] = {}

@@ -17,7 +17,7 @@ from unbarb.files.labelled import Labelled, LabelledSet, read_corpora, read_labe
 from unbarb.runtime.metadata import Metadata
 from unbarb.training.models import prepare
 from unbarb.training.recipe import Recipe
-from unbarb.training.task import Item, pad, within_limit
+from unbarb.training.task import Item, Task, pad, within_limit
 
 _MIXES = {"detector": detector_mix, "judge": judge_mix}
 _MIN_TO_CALIBRATE = 20
@@ -43,7 +43,10 @@ def load_labelled(recipe: Recipe) -> LabelledSet:
     return _MIXES[recipe.dataset](table)
 
 
-class ClassifierTask:
+class ClassifierTask(Task):
+    train: list[LabelledItem]
+    validation: list[LabelledItem]
+
     def __init__(self, recipe: Recipe) -> None:
         data = load_labelled(recipe)
         self.recipe, self.multi_label = recipe, data.multi_label

@@ -5,12 +5,23 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-_PLOTTED = ("loss", "lm", "ut", "count", "margin", "accuracy")
+_PLOTTED = (
+    "loss",
+    "lm",
+    "ut",
+    "count",
+    "margin",
+    "accuracy",
+    "dae",
+    "cc",
+    "transfer_accuracy",
+    "self_bleu",
+)
 
 
 def draw_curves(history: Sequence[Mapping[str, float]], path: Path) -> None:
     """One panel for each logged figure, with training and validation against the step."""
-    names = [name for name in _PLOTTED if any(name in entry for entry in history)]
+    names = [name for name in _PLOTTED if any({name, f"eval_{name}"} & {*e} for e in history)]
     figure = Figure(figsize=(4 * len(names), 3.2), layout="constrained")
     for name, axes in zip(names, figure.subplots(1, len(names), squeeze=False)[0], strict=True):
         for key, label, style in ((name, "training", "-"), (f"eval_{name}", "validation", "o-")):

@@ -8,6 +8,7 @@ from transformers import AutoConfig
 from unbarb.errors import InputError
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime.hub import ADAPTER_CONFIG, locate
+from unbarb.training import bottleneck
 from unbarb.training.recipe import Recipe
 
 
@@ -26,12 +27,15 @@ def prepare(recipe: Recipe, auto_class: Any, task_type: str, **settings: Any) ->
         if "dropout" in name and isinstance(value, float):
             setattr(config, name, recipe.dropout)
     model = load_model(auto_class, folder, config=config, ignore_mismatched_sizes=bool(settings))
+    if recipe.bottleneck:
+        bottleneck.add_bottleneck(model)
     if recipe.lora_rank:
         lora = LoraConfig(
             task_type=task_type,
             r=recipe.lora_rank,
             lora_alpha=2 * recipe.lora_rank,
             target_modules="all-linear",
+            modules_to_save=[bottleneck.LAYER] if recipe.bottleneck else None,
         )
         model = get_peft_model(model, lora)
     return model, load_tokenizer(folder)

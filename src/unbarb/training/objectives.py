@@ -1,5 +1,6 @@
-"""The three losses of COUNT (Abdollah Pour et al., 2023), as functions of log-probabilities.
+"""The losses of COUNT and CAE-T5, as functions of log-probabilities.
 
+Equations are numbered as in COUNT (Abdollah Pour et al., 2023).
 x is the toxic source, y its civil rewrite, and s(t) the model's score for text t given x.
 """
 
@@ -60,3 +61,12 @@ def pair_loss(
         "margin": (s_y - s_x).mean(),
         "prefers_target": (s_y > s_x).float().mean(),
     }
+
+
+def cae_loss(
+    denoised: Scored, cycled: Scored, dae_weight: float, cc_weight: float
+) -> dict[str, Tensor]:
+    """CAE-T5: λ_DAE · -log p(x | η(x), a) + λ_CC · -log p(x | x's pseudo-transfer, a)."""
+    terms = {"dae": (dae_weight, denoised), "cc": (cc_weight, cycled)}
+    parts = {name: lm_loss(scored) for name, (weight, scored) in terms.items() if weight}
+    return {"loss": torch.stack([terms[name][0] * parts[name] for name in parts]).sum(), **parts}

@@ -7,20 +7,17 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 from transformers import AutoModelForSeq2SeqLM
-from transformers.modeling_outputs import BaseModelOutput
 
 from unbarb.corpora.paired import load_paired
 from unbarb.corpora.splits import Splits, make_splits
 from unbarb.files.pairs import Example, read_pairs
 from unbarb.runtime.metadata import Metadata
+from unbarb.training.likelihood import PADDING, score_texts
 from unbarb.training.models import prepare
-from unbarb.training.objectives import Scored, pair_loss
+from unbarb.training.objectives import pair_loss
 from unbarb.training.recipe import Recipe
-from unbarb.training.task import Item, pad, within_limit
-
-PADDING = -100
+from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
 
 
 @dataclass(frozen=True)
@@ -47,15 +44,17 @@ def load_splits(recipe: Recipe) -> Splits:
     return make_splits(splits.train, share=share, validation=validation, test=splits.test)
 
 
-class PairedTask:
+class PairedTask(Task):
+    train: list[PairItem]
+    validation: list[PairItem]
+
     def __init__(self, recipe: Recipe) -> None:
         splits = load_splits(recipe)
         self.recipe = recipe
         self.model, self.tokenizer = prepare(recipe, AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM")
         self.train = self._tokenise(splits.train)
         self.validation = self._tokenise(splits.validation)
-        cased = sum(example.source != example.source.lower() for example in splits.train)
-        self._lowercase = cased < 0.05 * len(splits.train)
+        self._lowercase = is_lowercase([example.source for example in splits.train])
 
     def _tokenise(self, examples: Sequence[Example]) -> list[PairItem]:
         items = []
@@ -76,15 +75,17 @@ class PairedTask:
         if self.recipe.objective != "lm":
             texts += [item.copy for item in items]
             owners += range(len(items))
+        labels = pad(texts, PADDING)
         return {
             "input_ids": pad([item.tokens for item in items], self.tokenizer.pad_token_id),
             "attention_mask": pad([[1] * len(item.tokens) for item in items], 0),
-            "labels": pad(texts, PADDING),
+            "labels": labels,
+            "decoder_input_ids": self._shift_right(labels),
             "owners": torch.tensor(owners),
         }
 
     def losses(self, model: nn.Module, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        target, copy = self._score(model, batch), None
+        target, copy = score_texts(self.model, model, batch), None
         if self.recipe.objective != "lm":
             pairs = len(batch["labels"]) - len(batch["input_ids"])
             target, copy = target[:pairs], target[pairs:][batch["owners"][:pairs]]
@@ -95,27 +96,6 @@ class PairedTask:
             alpha=self.recipe.alpha,
             normalise=self.recipe.normalise,
         )
-
-    def _score(self, model: nn.Module, batch: dict[str, Tensor]) -> Scored:
-        """Score every row of `labels`, with one encoder pass and one decoder pass."""
-        labels, owners, mask = batch["labels"], batch["owners"], batch["attention_mask"]
-        real = labels != PADDING
-        encoded = self.model.get_encoder()(input_ids=batch["input_ids"], attention_mask=mask)
-
-        # The output layer is the largest by far, so padding is taken out before it.
-        def real_positions(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
-            return inputs[0][real]
-
-        with self.model.get_output_embeddings().register_forward_pre_hook(real_positions):
-            logits = model(
-                encoder_outputs=BaseModelOutput(encoded.last_hidden_state[owners]),
-                attention_mask=mask[owners],
-                decoder_input_ids=self._shift_right(labels),
-                use_cache=False,
-            ).logits
-        tokens = -cross_entropy(logits.float(), labels[real], reduction="none")
-        padded = tokens.new_zeros(labels.shape).masked_scatter(real, tokens)
-        return Scored(padded.sum(1), real.sum(1))
 
     def _shift_right(self, labels: Tensor) -> Any:
         if hasattr(self.model, "prepare_decoder_input_ids_from_labels"):

@@ -12,8 +12,7 @@ from unbarb.corpora.paired import VALIDATION_SHARE
 from unbarb.errors import InputError
 from unbarb.files.tables import read_text
 
-_GENERATOR_BASE = "facebook/bart-base"
-_CLASSIFIER_BASE = "distilbert/distilbert-base-uncased"
+_BASES = {"cae": "google-t5/t5-small", "classifier": "distilbert/distilbert-base-uncased"}
 
 
 class Recipe(BaseModel):
@@ -21,14 +20,29 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    objective: Literal["lm", "ut", "count", "classifier"] = "count"
+    objective: Literal["lm", "ut", "count", "cae", "classifier"] = "count"
     alpha: float = Field(0.5, ge=0)
     normalise: Literal["mean", "sum"] = "mean"
+
+    dae_weight: float = Field(1.0, ge=0)
+    cc_weight: float = Field(1.0, ge=0)
+    cycle_share: float = Field(0.25, gt=0, le=1)
+    noise: Literal["attribute", "uniform"] = "attribute"
+    noise_rate: float = Field(0.15, ge=0, le=1)
+    marker_strength: float = Field(2.5, gt=0)
+    empty_rate: float = Field(0.25, ge=0, le=1)
+    bottleneck: bool = False
 
     dataset: str | None = None
     pairs: Path | None = None
     corpus: dict[str, Path] = {}
     labelled: Path | None = None
+    text_column: str = "text"
+    label_column: str = "label"
+    low: float = 0.1
+    high: float = 0.9
+    low_name: str = "civil"
+    high_name: str = "toxic"
     validation: Path | None = None
     validation_share: float = Field(VALIDATION_SHARE, ge=0, lt=1)
     references: int | None = Field(None, ge=1)
@@ -57,18 +71,31 @@ class Recipe(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        base = _CLASSIFIER_BASE if given.get("objective") == "classifier" else _GENERATOR_BASE
-        rate = 5e-5 if given.get("lora_rank") in (0, "0") else 6e-4
-        return {"base": base, "learning_rate": rate, **given}
+        objective, whole = str(given.get("objective")), given.get("lora_rank") in (0, "0")
+        rates = (2e-3, 3e-4) if objective == "cae" else (6e-4, 5e-5)
+        base = _BASES.get(objective, "facebook/bart-base")
+        return {"base": base, "learning_rate": rates[whole], **given}
 
     @model_validator(mode="after")
     def _data_suits_objective(self) -> Self:
         given = {key for key in _DATA_KEYS if getattr(self, key)}
-        if self.objective != "classifier":
-            if given not in ({"dataset"}, {"pairs"}):
-                raise ValueError(f"'{self.objective}' trains on one of --dataset and --pairs")
-        elif not given or "pairs" in given:
-            raise ValueError("'classifier' trains on --corpus, --labelled or --dataset")
+        if self.objective in ("cae", "classifier"):
+            if not given or "pairs" in given or (self.objective == "cae" and len(given) > 1):
+                raise ValueError(f"'{self.objective}' trains on --corpus, --labelled or --dataset")
+        elif given not in ({"dataset"}, {"pairs"}):
+            raise ValueError(f"'{self.objective}' trains on one of --dataset and --pairs")
+        return self
+
+    @model_validator(mode="after")
+    def _cae_settings_agree(self) -> Self:
+        if self.bottleneck and self.objective != "cae":
+            raise ValueError("only 'cae' takes a bottleneck")
+        if self.validation and self.objective == "cae":
+            raise ValueError("'cae' holds out validation_share, and takes no validation file")
+        if not self.dae_weight + self.cc_weight:
+            raise ValueError("dae_weight and cc_weight cannot both be 0")
+        if self.low >= self.high or self.low_name == self.high_name:
+            raise ValueError("low must be below high, and their names must differ")
         return self
 
 

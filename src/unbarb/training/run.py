@@ -15,6 +15,7 @@ from transformers import set_seed
 from unbarb.errors import InputError
 from unbarb.runtime.hub import is_folder
 from unbarb.training import resume
+from unbarb.training.cae import CaeTask
 from unbarb.training.classifier import ClassifierTask
 from unbarb.training.cpu import keep_freed_memory
 from unbarb.training.curves import draw_curves
@@ -58,7 +59,7 @@ def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
 
 
 def make_task(recipe: Recipe) -> Task:
-    return ClassifierTask(recipe) if recipe.objective == "classifier" else PairedTask(recipe)
+    return {"classifier": ClassifierTask, "cae": CaeTask}.get(recipe.objective, PairedTask)(recipe)
 
 
 def _save(

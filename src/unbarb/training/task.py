@@ -1,9 +1,10 @@
 """What an objective gives the trainer."""
 
 import logging
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -26,27 +27,38 @@ class Item:
         """Items of like size share a batch."""
         return len(self.tokens)
 
+    @property
+    def group(self) -> int:
+        """A batch holds one group, and the groups take turns."""
+        return 0
+
 
 ItemT = TypeVar("ItemT", bound=Item)
 
 
-class Task(Protocol):
+class Task(ABC):
     model: Any
     tokenizer: Any
+    train: Sequence[Item]
+    validation: Sequence[Item]
 
-    @property
-    def train(self) -> Sequence[Item]: ...
+    @abstractmethod
+    def collate(self, items: list[Any]) -> dict[str, Any]: ...
 
-    @property
-    def validation(self) -> Sequence[Item]: ...
-
-    def collate(self, items: list[Any]) -> dict[str, Tensor]: ...
-
-    def losses(self, model: nn.Module, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+    @abstractmethod
+    def losses(self, model: nn.Module, batch: dict[str, Any]) -> dict[str, Tensor]:
         """The loss under "loss", and any other figures to log. `model` may be wrapped."""
 
+    @abstractmethod
     def describe(self) -> Metadata:
         """What the trained model needs at run time, and the counts of its data."""
+
+    def review(self, figures: Mapping[str, float]) -> None:  # noqa: B027
+        """Look over the figures of a validation."""
+
+
+def is_lowercase(texts: Sequence[str]) -> bool:
+    return sum(text != text.lower() for text in texts) < 0.05 * len(texts)
 
 
 def within_limit(items: Sequence[ItemT], max_tokens: int) -> list[ItemT]:

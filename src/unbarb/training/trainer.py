@@ -2,48 +2,18 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.utils.data import Sampler
 from transformers import EarlyStoppingCallback, ProgressCallback, Trainer, TrainingArguments
 
 from unbarb.pretrained import torch_device
 from unbarb.training.recipe import Recipe
+from unbarb.training.sampler import LikeSizeSampler
 from unbarb.training.task import Task
-
-
-class LikeSizeSampler(Sampler[int]):
-    """Batches of like size in random order. The order depends on the seed and epoch alone."""
-
-    def __init__(self, sizes: Sequence[int], batch_size: int, seed: int) -> None:
-        self.sizes, self.batch_size, self.seed, self.epoch = sizes, batch_size, seed, 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
-
-    def __len__(self) -> int:
-        return len(self.sizes)
-
-    def __iter__(self) -> Iterator[int]:
-        rng = random.Random(f"{self.seed}/{self.epoch}")
-        order = rng.sample(range(len(self.sizes)), len(self.sizes))
-        whole = len(order) - len(order) % self.batch_size
-        order, rest = order[:whole], order[whole:]
-        pool = 50 * self.batch_size
-        for start in range(0, whole, pool):
-            order[start : start + pool] = sorted(
-                order[start : start + pool], key=self.sizes.__getitem__
-            )
-        starts = list(range(0, whole, self.batch_size))
-        rng.shuffle(starts)
-        for start in starts:
-            yield from order[start : start + self.batch_size]
-        yield from rest
 
 
 class RunArguments(TrainingArguments):
@@ -92,7 +62,7 @@ def run_arguments(recipe: Recipe, checkpoints: Path) -> RunArguments:
         remove_unused_columns=False,
         label_names=["labels"],
         dataloader_pin_memory=cuda,
-        ddp_find_unused_parameters=False,
+        ddp_find_unused_parameters=recipe.bottleneck,
         disable_tqdm=False,
         report_to="none",
     )
@@ -111,7 +81,7 @@ class TaskTrainer(Trainer):
             args=args,
             data_collator=task.collate,
             train_dataset=task.train,
-            eval_dataset=sorted(validation, key=lambda item: item.size) or None,
+            eval_dataset=sorted(validation, key=lambda item: (item.group, item.size)) or None,
             callbacks=early_stopping if args.load_best_model_at_end else [],
         )
         self.remove_callback(ProgressCallback)
@@ -122,8 +92,8 @@ class TaskTrainer(Trainer):
         self._figures: dict[str, list[float]] = defaultdict(list)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> LikeSizeSampler:
-        sizes = [item.size for item in self.task.train]
-        return LikeSizeSampler(sizes, self.args.per_device_train_batch_size, self.args.seed)
+        size = self.args.per_device_train_batch_size
+        return LikeSizeSampler(self.task.train, size, self.args.seed)
 
     def compute_loss(
         self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any
@@ -139,4 +109,6 @@ class TaskTrainer(Trainer):
         evaluating = "eval_loss" in logs
         for name in [n for n in self._figures if n.startswith("eval_") == evaluating]:
             logs[name] = fmean(self._figures.pop(name))
+        if evaluating and self.args.should_log:
+            self.task.review(logs)
         super().log(logs, start_time)

@@ -18,8 +18,8 @@ _EPSILON = 1e-5
 
 
 class Bart(Seq2Seq):
-    def __init__(self, config: dict[str, Any]) -> None:
-        super().__init__(config)
+    def __init__(self, config: dict[str, Any], *, bottleneck: bool) -> None:
+        super().__init__(config, bottleneck=bottleneck)
         self.layers = config["decoder_layers"]
         self.heads = config["decoder_attention_heads"]
         self.head_size = config["d_model"] // self.heads
@@ -40,13 +40,14 @@ class Bart(Seq2Seq):
         return f"{name}.k_proj", f"{name}.v_proj"
 
     def decode(self, g: Graph, inputs: DecoderInputs) -> str:
-        x = self._embed(g, "decoder", inputs.tokens, inputs.positions)
+        x = self._embed(g, "decoder", inputs.tokens, inputs.positions, inputs.summary)
         for layer in range(self.layers):
             name = f"decoder.layers.{layer}"
             own = remember(g, layer, *self._keys_values(g, x, name, self.heads))
             x = self._attention(g, x, f"{name}.self_attn", self.heads, *own, inputs.causal_bias)
-            cross = f"cross.{layer}.k", f"cross.{layer}.v", inputs.source_bias
-            x = self._attention(g, x, f"{name}.encoder_attn", self.heads, *cross)
+            if not inputs.summary:
+                cross = f"cross.{layer}.k", f"cross.{layer}.v", inputs.source_bias
+                x = self._attention(g, x, f"{name}.encoder_attn", self.heads, *cross)
             x = self._feed_forward(g, x, name)
         return x
 
@@ -56,10 +57,14 @@ class Bart(Seq2Seq):
             return g.op("Add", logits, g.weights["final_logits_bias"])
         return logits
 
-    def _embed(self, g: Graph, side: str, tokens: str, positions: str) -> str:
+    def _embed(
+        self, g: Graph, side: str, tokens: str, positions: str, summary: str | None = None
+    ) -> str:
         x = g.embed(tokens, embedding_name(g, side))
         if self.config.get("scale_embedding"):
             x = g.op("Mul", x, np.float32(self.config["d_model"] ** 0.5))
+        if summary:
+            x = g.op("Add", x, summary)
         shifted = g.op("Add", positions, _POSITION_OFFSET)
         x = g.op("Add", x, g.embed(shifted, f"{side}.embed_positions.weight"))
         return g.layer_norm(x, f"{side}.layernorm_embedding", _EPSILON)

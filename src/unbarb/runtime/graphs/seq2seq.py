@@ -4,7 +4,8 @@ encoder: tokens, real -> each decoder layer's cross-attention keys and values
 decoder: tokens (any number), real, wanted, cross.*, past.* -> logits, then the longer past.*
 
 The logits are those of the last `wanted` tokens. Positions follow from the length of the past,
-so cutting the cache back is slicing it.
+so cutting the cache back is slicing it. With CAE-T5's bottleneck, one vector, cross.summary,
+stands in place of the keys and values.
 """
 
 from abc import ABC, abstractmethod
@@ -15,6 +16,8 @@ import numpy as np
 
 from unbarb.runtime.graphs.builder import Graph
 
+_SUMMARY = "cross.summary"
+
 
 @dataclass(frozen=True)
 class DecoderInputs:
@@ -23,6 +26,7 @@ class DecoderInputs:
     distances: str  # [new, past + new]: each key's position minus each query's
     causal_bias: str
     source_bias: str
+    summary: str | None
 
 
 class Seq2Seq(ABC):
@@ -31,8 +35,8 @@ class Seq2Seq(ABC):
     head_size: int
     max_tokens: int
 
-    def __init__(self, config: dict[str, Any]) -> None:
-        self.config = config
+    def __init__(self, config: dict[str, Any], *, bottleneck: bool) -> None:
+        self.config, self.bottleneck = config, bottleneck
 
     @abstractmethod
     def encode(self, g: Graph, tokens: str, positions: str, bias: str) -> str: ...
@@ -49,6 +53,9 @@ class Seq2Seq(ABC):
 
     def build_encoder(self, g: Graph) -> None:
         encoded = self.encode(g, *g.padded_input())
+        if self.bottleneck:
+            g.output(_SUMMARY, g.linear(g.op("Slice", encoded, [0], [1], [1]), "bottleneck"))
+            return
         for layer in range(self.layers):
             for part, name in zip("kv", self.cross_projections(layer), strict=True):
                 g.output(f"cross.{layer}.{part}", g.heads(g.linear(encoded, name), self.heads))
@@ -56,7 +63,8 @@ class Seq2Seq(ABC):
     def build_decoder(self, g: Graph) -> None:
         tokens = g.input("tokens", np.int64, ["batch", "new"])
         wanted = g.input("wanted", np.int64, [1])
-        for kind, length in (("cross", "source"), ("past", "past")):
+        summary = g.input(_SUMMARY, np.float32, ["batch", 1, "width"]) if self.bottleneck else None
+        for kind, length in [("past", "past")] + ([] if summary else [("cross", "source")]):
             for layer in range(self.layers):
                 for part in "kv":
                     shape: list[int | str] = ["batch", self.heads, length, self.head_size]
@@ -66,7 +74,7 @@ class Seq2Seq(ABC):
         positions = g.op("Range", past, total, 1)
         distances = distance_matrix(g, positions, g.op("Range", 0, total, 1))
         causal_bias = g.bias_from(g.op("LessOrEqual", distances, 0))
-        inputs = DecoderInputs(tokens, positions, distances, causal_bias, g.padding_bias())
+        inputs = DecoderInputs(tokens, positions, distances, causal_bias, g.padding_bias(), summary)
         hidden = self.decode(g, inputs)
         last = g.op("Slice", hidden, g.op("Neg", wanted), [np.iinfo(np.int64).max], [1])
         g.output("logits", self.logits(g, last))

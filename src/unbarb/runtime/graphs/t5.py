@@ -16,8 +16,8 @@ from unbarb.runtime.graphs.seq2seq import (
 
 
 class T5(Seq2Seq):
-    def __init__(self, config: dict[str, Any]) -> None:
-        super().__init__(config)
+    def __init__(self, config: dict[str, Any], *, bottleneck: bool) -> None:
+        super().__init__(config, bottleneck=bottleneck)
         self.layers = config.get("num_decoder_layers") or config["num_layers"]
         self.heads = config["num_heads"]
         self.head_size = config["d_kv"]
@@ -40,13 +40,13 @@ class T5(Seq2Seq):
     def decode(self, g: Graph, inputs: DecoderInputs) -> str:
         bias = g.op("Add", inputs.causal_bias, self._position_bias(g, "decoder", inputs.distances))
         x = g.embed(inputs.tokens, embedding_name(g, "decoder"))
+        if inputs.summary:
+            x = g.op("Add", x, inputs.summary)
         for layer in range(self.layers):
             name = f"decoder.block.{layer}.layer"
             x = self._self_attention(g, x, f"{name}.0", bias, layer)
-            normed = self._norm(g, x, f"{name}.1.layer_norm")
-            query = g.heads(g.linear(normed, f"{name}.1.EncDecAttention.q"), self.heads)
-            mixed = g.attend(query, f"cross.{layer}.k", f"cross.{layer}.v", inputs.source_bias)
-            x = g.op("Add", x, g.linear(mixed, f"{name}.1.EncDecAttention.o"))
+            if not inputs.summary:
+                x = self._cross_attention(g, x, f"{name}.1", inputs.source_bias, layer)
             x = self._feed_forward(g, x, f"{name}.2")
         return self._norm(g, x, "decoder.final_layer_norm")
 
@@ -70,6 +70,12 @@ class T5(Seq2Seq):
             keys, values = remember(g, cache, keys, values)
         mixed = g.attend(query, keys, values, bias)
         return g.op("Add", x, g.linear(mixed, f"{name}.SelfAttention.o"))
+
+    def _cross_attention(self, g: Graph, x: str, name: str, bias: str, layer: int) -> str:
+        normed = self._norm(g, x, f"{name}.layer_norm")
+        query = g.heads(g.linear(normed, f"{name}.EncDecAttention.q"), self.heads)
+        mixed = g.attend(query, f"cross.{layer}.k", f"cross.{layer}.v", bias)
+        return g.op("Add", x, g.linear(mixed, f"{name}.EncDecAttention.o"))
 
     def _feed_forward(self, g: Graph, x: str, name: str) -> str:
         normed, dense = self._norm(g, x, f"{name}.layer_norm"), f"{name}.DenseReluDense"

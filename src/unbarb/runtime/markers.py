@@ -1,0 +1,59 @@
+"""The words that give a text's attribute away, by a linear classifier of its words."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+WORD = re.compile(r"\w+(?:['’*]+\w+)*")
+_PIECE = 4
+
+
+def features(word: str) -> list[str]:
+    """The word and its pieces, through which "idiocy" learns from "idiot"."""
+    whole = f"<{word.lower()}>"
+    pieces = [whole[i : i + _PIECE] for i in range(len(whole) - _PIECE + 1)]
+    return [whole, *pieces] if len(whole) > _PIECE else [whole]
+
+
+@dataclass(frozen=True)
+class Markers:
+    """Log-odds for each attribute, by its index: at the outset, and added by each feature.
+
+    A word's evidence is what it adds for one attribute over another. From `strong`, a word is
+    always a marker. From `weak`, it is one while the rest of the text still leans the same way.
+    """
+
+    intercepts: list[float]
+    weights: dict[str, list[float]]
+    strong: float
+    weak: float
+
+    def classify(self, text: str) -> int:
+        return int((self._odds(WORD.findall(text)).sum(axis=0) + self.intercepts).argmax())
+
+    def find(self, text: str, to: int, source: int | None = None) -> dict[tuple[int, int], float]:
+        """The span and evidence of each word that speaks for `source` against `to`.
+
+        With no `source`, it is the likeliest attribute other than `to`.
+        """
+        words = list(WORD.finditer(text))
+        odds = self._odds([word[0] for word in words])
+        totals = odds.sum(axis=0) + self.intercepts
+        if source is None:
+            source = max((i for i in range(len(totals)) if i != to), key=totals.__getitem__)
+        lead, evidence = totals[source] - totals[to], odds[:, source] - odds[:, to]
+        found: dict[tuple[int, int], float] = {}
+        for index in np.argsort(-evidence, kind="stable"):
+            needed = lead > 0 and evidence[index] > (self.weak if found else 0)
+            if needed or evidence[index] >= self.strong:
+                found[words[index].span()] = float(evidence[index])
+                lead -= evidence[index]
+        return found
+
+    def _odds(self, words: list[str]) -> np.ndarray:
+        odds = np.zeros((len(words), len(self.intercepts)))
+        for row, word in zip(odds, words, strict=True):
+            for feature in features(word):
+                row += self.weights.get(feature, 0.0)
+        return odds

@@ -1,0 +1,36 @@
+"""An encoder-decoder's log-probabilities of given texts."""
+
+from typing import Any
+
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from transformers.modeling_outputs import BaseModelOutput
+
+from unbarb.training.objectives import Scored
+
+PADDING = -100
+
+
+def score_texts(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Scored:
+    """Score every row of `labels`, with one encoder pass and one decoder pass.
+
+    `owners` gives each row's source in `input_ids`. `wrapped` is `model` as the trainer calls it.
+    """
+    labels, owners, mask = batch["labels"], batch["owners"], batch["attention_mask"]
+    real = labels != PADDING
+    encoded = model.get_encoder()(input_ids=batch["input_ids"], attention_mask=mask)
+
+    # The output layer is the largest by far, so padding is taken out before it.
+    def real_positions(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
+        return inputs[0][real]
+
+    with model.get_output_embeddings().register_forward_pre_hook(real_positions):
+        logits = wrapped(
+            encoder_outputs=BaseModelOutput(encoded.last_hidden_state[owners]),
+            attention_mask=mask[owners],
+            decoder_input_ids=batch["decoder_input_ids"],
+            use_cache=False,
+        ).logits
+    tokens = -cross_entropy(logits.float(), labels[real], reduction="none")
+    padded = tokens.new_zeros(labels.shape).masked_scatter(real, tokens)
+    return Scored(padded.sum(1), real.sum(1))
