@@ -30,6 +30,8 @@ _EXTRAS = {
         "sacrebleu",
         "sklearn",
     ),
+    "ray": ("ray", "pandas"),
+    "serve": ("fastapi", "uvicorn", "prometheus_client"),
     "eval": ("torch", "transformers", "peft", "sentence_transformers", "sacrebleu", "matplotlib"),
 }
 

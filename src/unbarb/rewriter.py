@@ -27,7 +27,7 @@ class Rewriter:
     """Rewrites toxic text as civil text. Make one with `load`; threads may share it."""
 
     def __init__(self, models: Models, options: Options) -> None:
-        self._models, self.options = models, options
+        self.models, self.options = models, options
 
     @classmethod
     def load(
@@ -41,7 +41,7 @@ class Rewriter:
     ) -> "Rewriter":
         """Use the shipped generator, or a folder or hub name. Only first use needs a network."""
         rewriter = cls(Models(model, Hardware(device, threads, precision)), Options(**options))
-        rewriter._models.prefetch()
+        rewriter.models.prefetch()
         return rewriter
 
     def rewrite(self, text: str, **overrides: Unpack[Overrides]) -> Rewrite:
@@ -53,7 +53,7 @@ class Rewriter:
         """Lazily and in order. A text's result does not depend on the others."""
         options = replace(self.options, **overrides)
         for chunk in _chunks(texts, options):
-            yield from _Batch(self._models, options).rewrite(chunk)
+            yield from _Batch(self.models, options).rewrite(chunk)
 
     def score(self, text: str, **overrides: Unpack[Overrides]) -> Score:
         return next(self.score_many([text], **overrides))
@@ -61,7 +61,7 @@ class Rewriter:
     def score_many(self, texts: Iterable[str], **overrides: Unpack[Overrides]) -> Iterator[Score]:
         options = replace(self.options, **overrides)
         for chunk in _chunks(texts, options):
-            examined = Detector(self._models.detector, options).examine(chunk)
+            examined = Detector(self.models.detector, options).examine(chunk)
             for text, findings in zip(chunk, examined, strict=True):
                 toxicity, sentences = worst(findings), tuple(map(_sentence_score, findings))
                 yield Score(text, toxicity, toxicity >= options.threshold, sentences)
@@ -69,7 +69,7 @@ class Rewriter:
     def generate(self, texts: Iterable[str], *, to: str | None = None) -> list[str]:
         """The model's own output, with no detection or checks. `to` is a CAE model's attribute."""
         chunks = _chunks(texts, self.options)
-        return self._models.generator.generate([text for chunk in chunks for text in chunk], to)
+        return self.models.generator.generate([text for chunk in chunks for text in chunk], to)
 
 
 @dataclass(frozen=True)

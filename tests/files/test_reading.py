@@ -3,7 +3,7 @@ import pytest
 from unbarb import InputError
 from unbarb.files.labelled import read_labelled
 from unbarb.files.pairs import Example, read_pairs
-from unbarb.files.tables import read_lines
+from unbarb.files.text import read_lines
 
 EXPECTED = [Example("darn café, it’s shut", ("it’s shut", "café shut")), Example("007", ("7",))]
 CLEAN = 'source,reference,reference2\n"darn café, it’s shut",it’s shut,café shut\n007,7,\n'

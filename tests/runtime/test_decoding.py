@@ -103,7 +103,7 @@ def test_int8_gives_a_text_the_same_result_alone_and_in_a_batch(folder):
 
 def test_the_shipped_models_give_the_same_bits_alone_and_in_a_batch(rewriter):
     texts = [f"why is the damn {word} {'so ' * (i % 3)}slow" for i, word in enumerate(tiny.WORDS)]
-    generator, detector = rewriter._models.generator, rewriter._models.detector
+    generator, detector = rewriter.models.generator, rewriter.models.detector
 
     def logits(texts):
         found = {}
@@ -120,7 +120,7 @@ def test_the_shipped_models_give_the_same_bits_alone_and_in_a_batch(rewriter):
 
 
 def test_beams_differ_and_avoid_words(rewriter):
-    generator = rewriter._models.generator
+    generator = rewriter.models.generator
     outputs = generator.candidates("the damn printer is broken", 4, avoid=["broken"])
     assert len(set(outputs)) == 4 and not any("broken" in output.split() for output in outputs)
 

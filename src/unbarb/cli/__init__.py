@@ -9,6 +9,7 @@ import typer
 
 import unbarb
 from unbarb.cli import evaluate, generate, ratings, rewrite, score, sweep, train
+from unbarb.cli.files import with_ray_address
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -50,7 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        app(arguments, prog_name="unbarb")
+        app(with_ray_address(sys.argv[1:] if arguments is None else arguments), prog_name="unbarb")
     except (unbarb.UnbarbError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

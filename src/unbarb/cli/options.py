@@ -1,11 +1,15 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from unbarb.errors import InputError
+from unbarb.options import Options
+
+if TYPE_CHECKING:
+    from unbarb.rewriter import Rewriter
 
 NOT_ENGLISH = "Text %d has a sentence that is not English. It was left unchecked."
 
@@ -44,6 +48,17 @@ Judges = Annotated[
     list[str] | None,
     typer.Option(metavar="ROLE=MODEL", help="Replace the sta, sim, fl, ppl or nli judge."),
 ]
+
+
+def lazy_rewriter(
+    model: str | None, device: str, threads: int | None, precision: str | None, options: Options
+) -> "Rewriter":
+    """Unlike `Rewriter.load`, it downloads no model that the command does not come to need."""
+    from unbarb.pipeline.models import Models
+    from unbarb.rewriter import Rewriter
+    from unbarb.runtime.engine import Hardware
+
+    return Rewriter(Models(model, Hardware(device, threads, precision)), options)
 
 
 def assignments(items: list[str] | None, flag: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import unbarb
+from unbarb.cli import files
 from unbarb.cli import options as flags
 from unbarb.cli.display import print_diff
 from unbarb.cli.streams import read_batches, write_json
@@ -28,18 +29,36 @@ def rewrite(
         int, typer.Option(help="Further checked rewrites of each sentence, shown by --json.")
     ] = Options.alternatives,
     max_characters: flags.MaxCharacters = Options.max_characters,
+    source: files.Input = None,
+    column: files.Column = None,
+    output: files.Output = None,
+    sheet: files.Sheet = None,
+    encoding: files.Encoding = None,
+    on_error: files.OnError = "stop",
+    formula_guard: files.FormulaGuard = True,
+    restart: files.Restart = False,
+    check: files.Check = False,
+    ray: files.Ray = None,
+    workers: files.Workers = None,
     device: flags.Device = "cpu",
     threads: flags.Threads = None,
     precision: flags.Precision = None,
 ) -> None:
     """Rewrite the toxic sentences of each text, and leave the rest as it is."""
-    if as_json and diff:
-        raise unbarb.InputError("Choose one of --json and --diff.")
+    job = files.Files.among(locals())
+    if diff and (as_json or source or check):
+        raise unbarb.InputError("--diff does not go with --json, --input or --check.")
+    if alternatives and source:
+        raise unbarb.InputError("A table has no room for --alternatives. Pipe the texts in.")
     options = Options(threshold, unresolved, allow or (), block or (), alternatives, max_characters)
+    rewriter = flags.lazy_rewriter(model, device, threads, precision, options)
+    if source:
+        job.run(rewriter, "rewrite")
+        return
     batches = read_batches(texts, options)
-    rewriter = unbarb.Rewriter.load(
-        model, device=device, threads=threads, precision=precision, **vars(options)
-    )
+    if check:
+        files.check_texts(rewriter, batches)
+    rewriter.models.prefetch()
     results = (result for batch in batches for result in rewriter.rewrite_many(batch))
     for number, result in enumerate(results, 1):
         if as_json:

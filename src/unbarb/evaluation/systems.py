@@ -9,7 +9,7 @@ from unbarb.corpora.paired import CORPORA, load_paired
 from unbarb.corpora.unpaired import yelp_examples
 from unbarb.errors import InputError
 from unbarb.files.pairs import Example, read_pairs
-from unbarb.files.tables import read_lines
+from unbarb.files.text import read_lines
 from unbarb.paths import GENERATOR
 from unbarb.rewriter import Rewriter
 from unbarb.runtime.engine import Hardware

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbarb.errors import InputError
-from unbarb.files.tables import Row, column_key, read_lines, read_table
+from unbarb.files.formats.base import column_key
+from unbarb.files.records import Record, read_records
+from unbarb.files.text import read_lines
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def read_corpora(files: Mapping[str, Path]) -> LabelledSet:
 
 def read_labelled(path: Path) -> LabelledSet:
     """A table with `text`, and either `label` or a column of values from 0 to 1 for each label."""
-    rows = [row for row in read_table(path, ["text"]) if row.cells.get("text", "").strip()]
+    rows = [row for row in read_records(path, ["text"]) if row.cells.get("text", "").strip()]
     if not rows:
         raise InputError(f"{path} holds no rows with a 'text'.")
     multi_label = "label" not in rows[0].cells
@@ -58,7 +60,7 @@ def read_labelled(path: Path) -> LabelledSet:
 
 def read_attributes(path: Path, text: str, label: str, poles: Poles) -> list[tuple[str, str]]:
     """Each row's attribute and text, less rows with no label or with one between the poles."""
-    rows = read_table(path, [text])
+    rows = read_records(path, [text])
     text, label = column_key(text), column_key(label)
     if not any(label in row.cells for row in rows):
         names = ", ".join(rows[0].cells) if rows else "no rows"
@@ -90,13 +92,13 @@ def _number(cell: str) -> float | None:
         return None
 
 
-def _class(path: Path, row: Row) -> dict[str, float]:
+def _class(path: Path, row: Record) -> dict[str, float]:
     if not (name := row.cells.get("label", "").strip()):
         raise InputError(f"{path}, line {row.line}: the label is empty.")
     return {name: 1.0}
 
 
-def _scores(path: Path, row: Row) -> dict[str, float]:
+def _scores(path: Path, row: Record) -> dict[str, float]:
     scores = {}
     for name, cell in row.cells.items():
         if name in ("text", "id", "") or not cell.strip():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbarb.errors import InputError
-from unbarb.files.tables import read_table
+from unbarb.files.records import read_records
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Example:
 def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
     """One example for each row of a table with a source column and reference columns."""
     examples, skipped = [], []
-    for row in read_table(path, _SOURCES):
+    for row in read_records(path, _SOURCES):
         column = next((name for name in _SOURCES if name in row.cells), None)
         if column is None:
             raise InputError(f"{path}, line {row.line}: no field named 'source'.")

@@ -10,7 +10,9 @@ from pathlib import Path
 from statistics import fmean, pvariance, variance
 
 from unbarb.errors import InputError
-from unbarb.files.tables import Row, read_table, read_text
+from unbarb.files.formats.delimited import Dialect
+from unbarb.files.records import Record, read_records
+from unbarb.files.text import read_text
 
 CRITERIA = ("civility", "meaning", "fluency")
 _FORMAT_VERSION = 1
@@ -45,7 +47,8 @@ def write_sheet(path: Path, sources: Sequence[str], outputs: Mapping[str, Sequen
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "source", "output", *CRITERIA])
-        writer.writerows([i, *map(_as_text, pair), "", "", ""] for i, pair in rows.items())
+        for item, pair in rows.items():
+            writer.writerow([item, *(Dialect(",").cell(text, True) for text in pair), "", "", ""])
 
 
 def read_sheets(key: Path, sheets: Sequence[Path]) -> Summary:
@@ -60,7 +63,7 @@ def read_sheets(key: Path, sheets: Sequence[Path]) -> Summary:
     ratings: Ratings = {criterion: defaultdict(list) for criterion in CRITERIA}
     for sheet in sheets:
         seen = set()
-        for row in read_table(sheet, ["id"]):
+        for row in read_records(sheet, ["id"]):
             item = row.cells.get("id", "").strip()
             if item not in items or item in seen:
                 raise InputError(f"{sheet}, line {row.line}: the id is repeated, or not in {key}.")
@@ -99,7 +102,7 @@ def krippendorff_alpha(items: Sequence[Sequence[float]]) -> float | None:
     return 1 - within / variance(pooled)
 
 
-def _rating(sheet: Path, row: Row, criterion: str) -> float:
+def _rating(sheet: Path, row: Record, criterion: str) -> float:
     try:
         value = float(row.cells[criterion].replace(",", "."))
     except ValueError:
@@ -107,8 +110,3 @@ def _rating(sheet: Path, row: Row, criterion: str) -> float:
     if not 1 <= value <= 5:
         raise InputError(f"{sheet}, line {row.line}: '{criterion}' must be a number from 1 to 5.")
     return value
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -12,6 +12,7 @@ from tokenizers import Encoding, Tokenizer
 
 from unbarb.errors import InputError, ModelError
 from unbarb.runtime.cache import prepared
+from unbarb.runtime.cores import usable_cores
 from unbarb.runtime.metadata import Metadata, read_json
 
 # A text is padded to a length that depends on it alone, and batched only with texts of that
@@ -48,7 +49,7 @@ class Hardware:
 
     def session(self, path: Path) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self.threads or _usable_cores()
+        options.intra_op_num_threads = self.threads or usable_cores()
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # It keeps a plan for every shape that it has seen.
         # Each session has its own threads, which would otherwise spin while the next one works.
@@ -63,12 +64,6 @@ class Hardware:
 
 
 _CUDA = "CUDAExecutionProvider"
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

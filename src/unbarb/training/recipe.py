@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from unbarb.corpora.paired import VALIDATION_SHARE
 from unbarb.errors import InputError
-from unbarb.files.tables import read_text
+from unbarb.files.text import read_text
 
 _BASES = {"cae": "google-t5/t5-small", "classifier": "distilbert/distilbert-base-uncased"}
 

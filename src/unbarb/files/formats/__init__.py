@@ -1,0 +1,89 @@
+"""Tables in every format, chosen by a file's name."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from unbarb.errors import InputError
+from unbarb.files.formats.base import Added, Reading, Table, as_text
+from unbarb.files.formats.delimited import Delimited, write_delimited
+from unbarb.files.formats.lines import JsonLines, PlainText, json_bytes
+from unbarb.files.text import is_gzipped
+
+FORMATS = {
+    ".txt": "text",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+    ".xlsx": "xlsx",
+}
+BINARY = ("parquet", "xlsx")
+_UNSUPPORTED = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".zst")
+
+
+def format_of(path: Path) -> str | None:
+    suffix = (path.with_suffix("") if is_gzipped(path) else path).suffix.lower()
+    if suffix in _UNSUPPORTED or (is_gzipped(path) and FORMATS.get(suffix) in BINARY):
+        raise InputError(
+            f"{path} is in a format that unbarb does not take. Use xlsx or Parquet, or text, CSV, "
+            "TSV or JSON Lines, plain or gzipped."
+        )
+    return FORMATS.get(suffix)
+
+
+def open_table(path: Path, reading: Reading) -> Table:
+    """A .txt file, or one of no known kind, is plain text unless a column is asked of it."""
+    if not path.is_file():
+        cause = "it is not a regular file" if path.exists() else "there is no such file"
+        raise InputError(f"Cannot read {path}: {cause}.")
+    kind = format_of(path)
+    if kind == "parquet":  # These two libraries are slow to import.
+        from unbarb.files.formats.parquet import Parquet
+
+        return Parquet(path, reading)
+    if kind == "xlsx":
+        from unbarb.files.formats.xlsx import Xlsx
+
+        return Xlsx(path, reading)
+    if kind == "jsonl":
+        return JsonLines(path, reading)
+    return (Delimited if kind in ("csv", "tsv") or reading.columns else PlainText)(path, reading)
+
+
+def convert(table: Table, kind: str, file: IO[bytes], added: Added) -> None:
+    """Write `table` and its new columns in another format."""
+    names = distinct(table.columns)
+    header, rows = [*names, *added.columns], _joined(table, added)
+    if kind == "parquet":
+        from unbarb.files.formats.parquet import infer_schema, write_parquet
+
+        write_parquet(file, rows, infer_schema(table, names, added))
+    elif kind == "xlsx":
+        from unbarb.files.formats.xlsx import write_xlsx
+
+        write_xlsx(file, chain([header], rows))
+    elif kind == "jsonl":
+        file.writelines(json_bytes(dict(zip(header, row, strict=True))) + b"\n" for row in rows)
+    else:
+        delimiter = "\t" if kind == "tsv" else ","
+        write_delimited(file, chain([header], rows), delimiter, added.formula_guard)
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """A repeated name gets a number."""
+    repeats = [names[:index].count(name) for index, name in enumerate(names)]
+    return [f"{name} {n + 1}" if n else name for name, n in zip(names, repeats, strict=True)]
+
+
+def _joined(table: Table, added: Added) -> Iterator[Sequence[Any]]:
+    last = len(table.columns) - 1
+    for row, new in zip(table.rows(), added.cells, strict=True):
+        values = row.values
+        if len(values) > last + 1:  # A malformed row's extra cells share its last column.
+            values = [*values[:last], as_text(list(values[last:]))]
+        yield [*values, *new]

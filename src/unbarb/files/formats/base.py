@@ -1,0 +1,96 @@
+"""What every format of table offers, and how its header is found."""
+
+import json
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+HEADER_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The header is the first row that names one of `columns`, where any are given."""
+
+    columns: Sequence[str] = ()
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """`line` is where the row starts. A malformed one has a `fault`, and may have more values."""
+
+    line: int
+    values: Sequence[Any]
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Added:
+    """New columns: their names and types, and their cells for each of a table's `rows`."""
+
+    columns: dict[str, type]
+    cells: Iterator[Sequence[Any]]
+    formula_guard: bool = True
+
+
+class Table(ABC):
+    """A file that can be streamed any number of times."""
+
+    columns: list[str]
+    unit = "line"
+
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self.path, self.reading = path, reading
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]:
+        """The rows under the header, less the wholly empty ones."""
+
+    @abstractmethod
+    def extend(self, file: IO[bytes], added: Added) -> None:
+        """Write a copy that holds everything, empty rows and titles too, and the new columns."""
+
+    def cells(self, column: int) -> Iterator[tuple[int, Any, str | None]]:
+        """Each row's line, its value in one column, and its fault."""
+        return ((row.line, row.values[column], row.fault) for row in self.rows())
+
+    def place(self, line: int) -> str:
+        return f"{self.path}, {self.unit} {line}"
+
+
+def column_key(name: str) -> str:
+    return " ".join(name.lower().split())
+
+
+def is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def used_width(values: Sequence[Any]) -> int:
+    return max((index + 1 for index, value in enumerate(values) if not is_empty(value)), default=0)
+
+
+def find_header(rows: Sequence[Sequence[Any]], columns: Sequence[str]) -> int | None:
+    """The first row that names a column; with none given, the first as wide as most rows."""
+    if columns:
+        wanted = set(map(column_key, columns))
+        fits = [any(column_key(as_text(value)) in wanted for value in row) for row in rows]
+    else:
+        widths = [used_width(row) for row in rows]
+        counts = Counter(filter(None, widths))
+        usual = max(counts, key=lambda width: (counts[width], width), default=1)
+        fits = [width >= usual for width in widths]
+    return fits.index(True) if any(fits) else None
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=as_text)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return "" if value is None else str(value)

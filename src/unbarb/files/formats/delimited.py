@@ -1,0 +1,174 @@
+"""CSV and TSV."""
+
+import codecs
+import csv
+import io
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from unbarb.errors import InputError
+from unbarb.files.formats.base import (
+    HEADER_ROWS,
+    Added,
+    Reading,
+    Row,
+    Table,
+    as_text,
+    find_header,
+    used_width,
+)
+from unbarb.files.text import (
+    MAX_ROW,
+    UNDECODED,
+    find_encoding,
+    is_undecoded,
+    split_end,
+    stream_lines,
+)
+
+_DELIMITERS = ",;\t|"
+_BAD_QUOTE = "a cell that starts with a double quote must end with one, and double those inside it"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """Spreadsheets quote a TSV's cells; scripts often do not, and then a quote is just text."""
+
+    delimiter: str
+    quoted: bool = True
+
+    def join(self, cells: Sequence[str]) -> str:
+        if not self.quoted or not any(cells):
+            return self.delimiter.join(cells)
+        line = io.StringIO()
+        csv.writer(line, delimiter=self.delimiter).writerow(cells)
+        return line.getvalue().removesuffix("\r\n")
+
+    def cell(self, value: Any, formula_guard: bool) -> str:
+        """With the guard, an apostrophe keeps a spreadsheet from running text as a formula."""
+        text = as_text(value)
+        start = (text if self.quoted else text.lstrip('"')).lstrip()[:1]
+        risky = isinstance(value, str | bytes) and start and start in "=+-@＝＋－＠"
+        return f"'{text}" if formula_guard and risky else text
+
+
+@dataclass(frozen=True)
+class _Record:
+    line: int
+    raw: str
+    cells: list[str]
+    fault: str | None
+
+
+class Delimited(Table):
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW))
+        self.encoding = reading.encoding or find_encoding(path)
+        self.dialect, self._header = self._find_header()
+        self.columns = self._header.cells
+        if is_undecoded(self._header.raw):
+            raise InputError(f"{self.place(self._header.line)}: {UNDECODED}.")
+
+    def rows(self) -> Iterator[Row]:
+        width = len(self.columns)
+        for record in filter(self._is_row, self._records(self.dialect)):
+            used, fault = used_width(record.cells), record.fault
+            if used > width and not fault:
+                fault = (
+                    f"{used} cells under a header of {width}. "
+                    f"Put a cell that holds {self.dialect.delimiter!r} in double quotes"
+                )
+            yield Row(record.line, (record.cells + [""] * width)[: max(used, width)], fault)
+
+    def extend(self, file: IO[bytes], added: Added) -> None:
+        dialect, width = self.dialect, len(self.columns)
+        if codecs.lookup(self.encoding).name != "utf-8":
+            file.write(codecs.BOM_UTF8)  # It came from a spreadsheet, which needs this to read it.
+        for record in self._records(dialect):
+            text, end = split_end(record.raw)
+            if record.line == self._header.line or self._is_row(record):
+                values = next(added.cells) if self._is_row(record) else added.columns
+                new = [dialect.cell(value, added.formula_guard) for value in values]
+                if record.fault or len(record.cells) != width:
+                    old, extra = record.cells + [""] * width, record.cells[width:]
+                    text = dialect.join(old[:width] + new + extra[: used_width(extra)])
+                else:  # The row's own spelling, quotes and all.
+                    text += dialect.delimiter + dialect.join(new)
+                end = end or split_end(self._header.raw)[1] or "\n"
+            file.write((text + end).encode(errors="surrogateescape"))
+
+    def _is_row(self, record: _Record) -> bool:
+        return record.line > self._header.line and bool(used_width(record.cells))
+
+    def _records(self, dialect: Dialect) -> Iterator[_Record]:
+        """After a stray quote, its line alone is malformed, and the later ones are read again."""
+        lines, number = stream_lines(self.path, self.encoding), 1
+        taken: list[str] = []
+        again: deque[str] = deque()
+
+        def take() -> str:
+            taken.append(again.popleft() if again else next(lines, ""))
+            return taken[-1]
+
+        quoting = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
+        while True:
+            taken.clear()
+            reader = csv.reader(
+                iter(take, ""), delimiter=dialect.delimiter, quoting=quoting, strict=True
+            )  # type: ignore[arg-type]
+            try:
+                if (cells := next(reader, None)) is None:
+                    return
+                fault = UNDECODED if any(map(is_undecoded, taken)) else None
+            except csv.Error:
+                again.extendleft(reversed(taken[1:]))
+                del taken[1:]
+                cells, fault = split_end(taken[0])[0].split(dialect.delimiter), _BAD_QUOTE
+            yield _Record(number, "".join(taken), cells, fault)
+            number += len(taken)
+
+    def _find_header(self) -> tuple[Dialect, _Record]:
+        """Of the delimiters, that which gives a header of several cells and rows that match it."""
+        found = []
+        for delimiter in _DELIMITERS:
+            records = list(islice(self._records(Dialect(delimiter)), HEADER_ROWS))
+            index = find_header([record.cells for record in records], self.reading.columns)
+            if index is not None:
+                width = len(records[index].cells)
+                widths = Counter(len(record.cells) for record in records[index:])
+                named = delimiter == "\t" and ".tsv" in self.path.name.lower()
+                fit = (named and width > 1, width > 1, widths[width], named, width)
+                found.append((fit, delimiter, records[index]))
+        if not found:
+            raise InputError(self._no_header())
+        _, delimiter, header = max(found, key=lambda candidate: candidate[0])
+        return Dialect(delimiter, delimiter != "\t" or self._is_quoted_tsv()), header
+
+    def _is_quoted_tsv(self) -> bool:
+        return not any(
+            record.fault == _BAD_QUOTE or any("\t" in c and "\n" in c for c in record.cells)
+            for record in self._records(Dialect("\t"))
+        )
+
+    def _no_header(self) -> str:
+        if not self.reading.columns:
+            return f"{self.path} is empty."
+        names = Delimited(self.path, Reading(encoding=self.encoding)).columns
+        return (
+            f"{self.path} needs a header row with a column named "
+            f"{' or '.join(sorted(self.reading.columns))}. It has: {', '.join(map(repr, names))}."
+        )
+
+
+def write_delimited(
+    file: IO[bytes], rows: Iterable[Sequence[Any]], delimiter: str, formula_guard: bool
+) -> None:
+    dialect = Dialect(delimiter)
+    for row in rows:
+        line = dialect.join([dialect.cell(value, formula_guard) for value in row])
+        file.write(f"{line}\n".encode(errors="backslashreplace"))

@@ -1,0 +1,85 @@
+"""The formats with one row on each line: plain text and JSON Lines."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from unbarb.files.formats.base import Added, Reading, Row, Table, as_text, column_key
+from unbarb.files.text import UNDECODED, find_encoding, is_undecoded, split_end, stream_lines
+
+
+class _Lines(Table):
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        self.encoding = reading.encoding or find_encoding(path)
+
+    def _lines(self) -> Iterator[tuple[str, str]]:
+        return map(split_end, stream_lines(self.path, self.encoding))
+
+
+class PlainText(_Lines):
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        self.columns = ["text"]
+
+    def rows(self) -> Iterator[Row]:
+        for number, (text, _) in enumerate(self._lines(), 1):
+            yield Row(number, [text], UNDECODED if is_undecoded(text) else None)
+
+    def extend(self, file: IO[bytes], added: Added) -> None:
+        """There is room for one column, so the first new one takes each line's place."""
+        for (text, end), (new, *_) in zip(self._lines(), added.cells, strict=True):
+            line = text if new is None else as_text(new)
+            file.write((line + (end or "\n")).encode(errors="surrogateescape"))
+
+
+class JsonLines(_Lines):
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        records = (_parse(text)[0] for text, _ in self._lines() if text.strip())
+        self.columns = list(dict.fromkeys(name for record in records for name in record))
+
+    def rows(self) -> Iterator[Row]:
+        for number, record, fault in self._records():
+            yield Row(number, [record.get(name) for name in self.columns], fault)
+
+    def cells(self, column: int) -> Iterator[tuple[int, Any, str | None]]:
+        name = self.columns[column]
+        spellings = [name, *(n for n in self.columns if column_key(n) == column_key(name))]
+        for number, record, fault in self._records():
+            yield number, next((record[n] for n in spellings if n in record), None), fault
+
+    def extend(self, file: IO[bytes], added: Added) -> None:
+        for text, end in self._lines():
+            line = text.encode(errors="surrogateescape")
+            if text.strip():
+                new = dict(zip(added.columns, next(added.cells), strict=True))
+                record, fault = _parse(text)
+                # Spliced in, so that numbers and escapes keep their spelling.
+                spliced = line.rstrip()[:-1] + b", " + json_bytes(new)[1:]
+                line = spliced if record and not fault else json_bytes(record | new)
+            file.write(line + (end or "\n").encode())
+
+    def _records(self) -> Iterator[tuple[int, dict[str, Any], str | None]]:
+        for number, (text, _) in enumerate(self._lines(), 1):
+            if text.strip():
+                yield number, *_parse(text)
+
+
+def _parse(line: str) -> tuple[dict[str, Any], str | None]:
+    """A line's object. A malformed line becomes one that holds it, with its fault."""
+    try:
+        record = json.loads(line)
+        fault = None if isinstance(record, dict) else "expected a JSON object"
+    except (ValueError, RecursionError) as error:
+        fault = f"not valid JSON ({getattr(error, 'msg', 'too long or too deep')})"
+    fault = UNDECODED if is_undecoded(line) else fault
+    return ({"malformed": line}, fault) if fault else (record, None)
+
+
+def json_bytes(record: Mapping[str, Any]) -> bytes:
+    # JSON has no NaN. A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape.
+    finite = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in record.items()}
+    return json.dumps(finite, ensure_ascii=False, default=as_text).encode(errors="backslashreplace")

@@ -1,0 +1,92 @@
+"""Open text files, plain or gzipped, as people save them."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import charset_normalizer
+
+from unbarb.errors import InputError
+
+MAX_ROW = 16_000_000
+UNDECODED = "a byte does not fit the file's encoding. Name the right one with --encoding"
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with gzip.open(path) if is_gzipped(path) else path.open("rb") as file:
+            yield file  # type: ignore[misc]
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"Cannot read {path}: {getattr(error, 'strerror', '') or error}."
+        ) from error
+
+
+def find_encoding(path: Path) -> str:
+    """UTF-8, UTF-16 or Windows-1252, by the first line that is not ASCII.
+
+    One line, so that a stray byte further on is an error there, and garbles nothing else.
+    """
+    with open_bytes(path) as file:
+        lines = iter(lambda: file.readline(MAX_ROW), b"")
+        sample = next((line for line in lines if not line.isascii()), b"")
+        sample += file.read(len(sample) % 2 if sample.startswith(b"\xff\xfe") else 0)
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if match is None:
+        raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Try --encoding.")
+    return "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+
+
+def stream_lines(path: Path, encoding: str) -> Iterator[str]:
+    """Each line with its own end. Bytes that do not decode are kept; see `is_undecoded`."""
+    number = 0
+    try:
+        with open_bytes(path) as file:
+            text = io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
+            while line := text.readline(MAX_ROW + 1):
+                number += 1
+                if len(line) > MAX_ROW:
+                    raise InputError(f"{path}, line {number}: over {MAX_ROW:,} characters long.")
+                if number == 1 and "\0" in line:
+                    raise InputError(f"{path} is not text, or needs --encoding, such as utf-16-le.")
+                yield line.removeprefix("\ufeff") if number == 1 else line
+    except LookupError as error:
+        raise InputError(f"Unknown encoding '{encoding}'.") from error
+    except UnicodeError as error:
+        raise InputError(f"{path}, after line {number}: {UNDECODED}.") from error
+
+
+def is_undecoded(text: str) -> bool:
+    return not text.isascii() and bool(_ESCAPED_BYTE.search(text))
+
+
+def split_end(line: str) -> tuple[str, str]:
+    body = line.rstrip("\r\n")
+    return body, line[len(body) :]
+
+
+def read_lines(path: Path) -> list[str]:
+    """One text for each line. Empty lines are kept."""
+    lines = [split_end(line)[0] for line in stream_lines(path, find_encoding(path))]
+    for number, line in enumerate(lines, 1):
+        if is_undecoded(line):
+            raise InputError(f"{path}, line {number}: mixed encodings. Save it as UTF-8.")
+    return lines
+
+
+def read_text(path: Path) -> str:
+    """The whole file, with Unix line ends."""
+    return "".join(f"{line}\n" for line in read_lines(path))

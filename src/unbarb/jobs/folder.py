@@ -1,0 +1,75 @@
+"""Run a job on many files, each to its own output. Those that are finished are skipped."""
+
+import glob
+import json
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from unbarb.errors import InputError
+from unbarb.files.formats import FORMATS
+from unbarb.jobs.file import FileRun
+from unbarb.jobs.job import Worker
+from unbarb.jobs.journal import beside, identify, replacing, require_same
+
+
+@dataclass(frozen=True)
+class Outcome:
+    counts: Counter[str]
+    skipped: bool
+
+
+def is_many(source: Path) -> bool:
+    return source.is_dir() or (not source.exists() and bool({*"*?["} & {*str(source)}))
+
+
+def find_files(source: Path) -> tuple[Path, list[Path]]:
+    """The tables in a folder, or the files of a glob, and the folder that holds them all."""
+    if source.is_dir():
+        root = source
+        names = {path: path.name.lower().removesuffix(".gz") for path in source.rglob("*")}
+        found = [path for path, name in names.items() if Path(name).suffix in FORMATS]
+    elif is_many(source):
+        root = next(parent for parent in source.parents if parent.is_dir())
+        found = list(map(Path, glob.glob(str(source), recursive=True)))  # noqa: PTH207
+    else:
+        root, found = source.parent, [source]
+    # Hidden files, markers such as _SUCCESS, and Excel's lock files hold no data.
+    files = [
+        path
+        for path in sorted(found)
+        if path.is_file()
+        and not any(part.startswith((".", "_", "~$")) for part in path.relative_to(root).parts)
+    ]
+    if not files:
+        raise InputError(f"Found no files to read in {source}.")
+    return root, files
+
+
+def plan(source: Path, folder: Path) -> list[tuple[Path, Path]]:
+    """Each input with its output, which has the same place and name in `folder`."""
+    root, files = find_files(source)
+    folder, inputs = folder.resolve(), [path.resolve() for path in files]
+    inside = source.is_dir() and folder.is_relative_to(root.resolve())
+    if inside or any(path.is_relative_to(folder) for path in inputs):
+        raise InputError(f"Choose an --output folder that is apart from the input, not {folder}.")
+    if folder.is_file():
+        raise InputError(f"For several files, --output is a folder, and {folder} is a file.")
+    return [(Path(os.path.abspath(p)), folder / p.relative_to(root)) for p in files]  # noqa: PTH100
+
+
+def run_one(worker: Worker, source: Path, output: Path) -> Outcome:
+    job, record = worker.job, beside(output, "done")
+    identity = identify(job, source) | {"formula_guard": job.formula_guard}
+    if record.exists() and output.exists() and not job.restart:
+        stored = json.loads(record.read_bytes())
+        require_same(stored["identity"], identity, output)
+        return Outcome(Counter(stored["counts"]), skipped=True)
+    record.unlink(missing_ok=True)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    run = FileRun(worker, source)
+    run.to_file(output)
+    with replacing(record) as file:
+        file.write(json.dumps({"identity": identity, "counts": run.counts}).encode())
+    return Outcome(run.counts, skipped=False)

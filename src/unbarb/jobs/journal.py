@@ -1,0 +1,101 @@
+"""The hidden files beside an output, which let a job go on where it stopped."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from filelock import FileLock, Timeout
+
+from unbarb.errors import InputError
+from unbarb.jobs.job import Job, Verdict
+
+FORMAT_VERSION = 1
+_LOCK_SECONDS = 5  # A killed worker may take a moment to let go.
+
+
+def beside(output: Path, kind: str) -> Path:
+    """Hidden, so that tools which read a folder of tables pass over it."""
+    return output.with_name(f".{output.name}.{kind}")
+
+
+def identify(job: Job, source: Path) -> dict[str, Any]:
+    with source.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return {"format_version": FORMAT_VERSION, "input": digest, **job.settings()}
+
+
+def require_same(stored: dict[str, Any], identity: dict[str, Any], output: Path) -> None:
+    """A setting that `stored` predates is no change."""
+    if changed := [key for key in stored if stored[key] != identity.get(key)]:
+        raise InputError(
+            f"Work on {output} was begun with another {', '.join(changed)}. Use the same input "
+            "and settings to go on, or add --restart to discard that work."
+        )
+
+
+@contextmanager
+def locked(output: Path) -> Iterator[None]:
+    lock = FileLock(beside(output, "lock"), timeout=_LOCK_SECONDS)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another run is writing {output}.") from None
+    try:
+        yield
+    finally:
+        beside(output, "lock").unlink(missing_ok=True)
+        lock.release()
+
+
+@contextmanager
+def replacing(output: Path) -> Iterator[IO[bytes]]:
+    """A file that appears under its name only once it is whole and on the disk."""
+    partial = beside(output, "partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(output)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class Journal:
+    """JSON Lines: the job's identity, then the verdict of each row that is done."""
+
+    def __init__(self, output: Path, identity: dict[str, Any], *, restart: bool) -> None:
+        self.path = beside(output, "progress")
+        self.path.touch()
+        size, self.rows = 0, 0
+        for length, record in [] if restart else self._records():
+            if size:
+                self.rows += 1
+            else:
+                require_same(record, identity, output)
+            size += length
+        os.truncate(self.path, size if self.rows else 0)
+        self._unwritten = [] if self.rows else [identity]
+
+    def replay(self) -> Iterator[Verdict]:
+        return (tuple(record) for _, record in self._records() if isinstance(record, list))
+
+    def append(self, verdicts: Sequence[Verdict]) -> None:
+        with self.path.open("a", encoding="ascii", newline="") as file:
+            file.writelines(f"{json.dumps(record)}\n" for record in [*self._unwritten, *verdicts])
+        self._unwritten = []
+
+    def _records(self) -> Iterator[tuple[int, Any]]:
+        """With their lengths, up to the first that a kill or a full disk cut short."""
+        with self.path.open("rb") as file:
+            for line in file:
+                try:
+                    record = json.loads(line)
+                except ValueError:
+                    return
+                if line.endswith(b"\n"):
+                    yield len(line), record
