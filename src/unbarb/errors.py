@@ -31,7 +31,7 @@ _EXTRAS = {
         "sklearn",
     ),
     "ray": ("ray", "pandas"),
-    "serve": ("fastapi", "uvicorn", "prometheus_client"),
+    "serve": ("fastapi", "fastapi_offline", "uvicorn", "prometheus_client"),
     "eval": ("torch", "transformers", "peft", "sentence_transformers", "sacrebleu", "matplotlib"),
 }
 

@@ -63,5 +63,10 @@ class Score:
     toxic: bool
     sentences: tuple[SentenceScore, ...]
 
+    @property
+    def status(self) -> Literal["toxic", "unsupported", "clean"]:
+        checked = all(sentence.supported for sentence in self.sentences)
+        return "toxic" if self.toxic else "clean" if checked else "unsupported"
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,7 +1,7 @@
 """The pipeline: split, detect, propose, check, apply."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Unpack, get_args
@@ -53,7 +53,12 @@ class Rewriter:
         """Lazily and in order. A text's result does not depend on the others."""
         options = replace(self.options, **overrides)
         for chunk in _chunks(texts, options):
-            yield from _Batch(self.models, options).rewrite(chunk)
+            batch = Batch(self.models, options)
+            examined = batch.detector.examine(chunk)
+            found = [(t, f) for t, findings in zip(chunk, examined, strict=True) for f in findings]
+            outcomes = iter(batch.resolve(found))
+            for text, findings in zip(chunk, examined, strict=True):
+                yield to_rewrite(text, list(islice(outcomes, len(findings))))
 
     def score(self, text: str, **overrides: Unpack[Overrides]) -> Score:
         return next(self.score_many([text], **overrides))
@@ -63,8 +68,7 @@ class Rewriter:
         for chunk in _chunks(texts, options):
             examined = Detector(self.models.detector, options).examine(chunk)
             for text, findings in zip(chunk, examined, strict=True):
-                toxicity, sentences = worst(findings), tuple(map(_sentence_score, findings))
-                yield Score(text, toxicity, toxicity >= options.threshold, sentences)
+                yield to_score(text, findings, options)
 
     def generate(self, texts: Iterable[str], *, to: str | None = None) -> list[str]:
         """The model's own output, with no detection or checks. `to` is a CAE model's attribute."""
@@ -73,14 +77,14 @@ class Rewriter:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class Outcome:
     sentence: Sentence
     edits: list[Edit]
     toxicity_after: float
 
 
-class _Batch:
-    """Some texts on their way through the pipeline together."""
+class Batch:
+    """Some sentences on their way through the pipeline together."""
 
     def __init__(self, models: Models, options: Options) -> None:
         self.models, self.options = models, options
@@ -88,41 +92,28 @@ class _Batch:
         self.checker = Checker(models, self.detector, options)
         self.greedy: dict[str, str] = {}
 
-    def rewrite(self, texts: list[str]) -> Iterator[Rewrite]:
-        examined = self.detector.examine(texts)
-        clauses = [c for findings in examined for f in findings for c in self._to_rewrite(f)]
-        if clauses:
+    def resolve(self, found: Sequence[tuple[str, Finding]]) -> list[Outcome]:
+        """The outcome of each finding, which comes with the whole text that it is part of."""
+        if clauses := [clause for _, finding in found for clause in self.to_generate(finding)]:
             generator = self.models.generator
             inputs = list(dict.fromkeys(model_input(clause, generator) for clause in clauses))
             self.greedy = dict(zip(inputs, generator.generate(inputs), strict=True))
-        for source, findings in zip(texts, examined, strict=True):
-            outcomes = [self._resolve(source, finding) for finding in findings]
-            edits = tuple(edit for outcome in outcomes for edit in outcome.edits)
-            statuses = {"clean", *(outcome.sentence.status for outcome in outcomes)}
-            yield Rewrite(
-                source=source,
-                text=apply_edits(source, edits),
-                status=next(status for status in get_args(Status) if status in statuses),
-                edits=edits,
-                toxicity=worst(findings),
-                toxicity_after=max((outcome.toxicity_after for outcome in outcomes), default=0.0),
-                sentences=tuple(outcome.sentence for outcome in outcomes),
-            )
+        return [self._resolve(source, finding) for source, finding in found]
 
-    def _to_rewrite(self, finding: Finding) -> list[Passage]:
+    def to_generate(self, finding: Finding) -> list[Passage]:
         if finding.refusal:
             return []
         return [c for c, toxicity in finding.clauses if toxicity >= self.options.threshold]
 
-    def _resolve(self, source: str, finding: Finding) -> _Outcome:
+    def _resolve(self, source: str, finding: Finding) -> Outcome:
         start, end, toxicity = finding.sentence.start, finding.sentence.end, finding.scores.toxicity
         if toxicity < self.options.threshold:
             status: Status = "clean" if finding.supported else "unsupported"
-            return _Outcome(Sentence(start, end, status, toxicity), [], toxicity)
+            return Outcome(Sentence(start, end, status, toxicity), [], toxicity)
 
         # Each clause's best candidate; then each clause's second best, or best again; and so on.
         wanted = 1 + self.options.alternatives
-        found = [list(islice(self._passing(source, c), wanted)) for c in self._to_rewrite(finding)]
+        found = [list(islice(self._passing(source, c), wanted)) for c in self.to_generate(finding)]
         versions = []
         for rank in range(max(map(len, found)) if found and all(found) else 0):
             edits = [edit for ranked in found for edit in ranked[min(rank, len(ranked) - 1)]]
@@ -133,7 +124,7 @@ class _Batch:
             return self._unresolved(source, finding, finding.refusal or "no_acceptable_rewrite")
         (_, edits, after), *others = versions
         alternatives = tuple(text for text, _, _ in others)
-        return _Outcome(
+        return Outcome(
             Sentence(start, end, "rewritten", toxicity, None, alternatives), edits, after
         )
 
@@ -148,16 +139,36 @@ class _Batch:
                 if not self.checker.fault(source, clause, changes):
                     yield edits
 
-    def _unresolved(self, source: str, finding: Finding, reason: Reason) -> _Outcome:
+    def _unresolved(self, source: str, finding: Finding, reason: Reason) -> Outcome:
         start, end, toxicity = finding.sentence.start, finding.sentence.end, finding.scores.toxicity
         sentence = Sentence(start, end, "unresolved", toxicity, reason)
         if self.options.unresolved == "keep":
-            return _Outcome(sentence, [], toxicity)
+            return Outcome(sentence, [], toxicity)
         if self.options.unresolved == "mask":
-            return _Outcome(sentence, [Edit(start, end, MASK)], 0.0)
+            return Outcome(sentence, [Edit(start, end, MASK)], 0.0)
         while source[end : end + 1] == " ":
             end += 1
-        return _Outcome(sentence, [Edit(start, end, "")], 0.0)
+        return Outcome(sentence, [Edit(start, end, "")], 0.0)
+
+
+def to_rewrite(source: str, outcomes: Sequence[Outcome]) -> Rewrite:
+    edits = tuple(edit for outcome in outcomes for edit in outcome.edits)
+    sentences = tuple(outcome.sentence for outcome in outcomes)
+    statuses = {"clean", *(sentence.status for sentence in sentences)}
+    return Rewrite(
+        source=source,
+        text=apply_edits(source, edits),
+        status=next(status for status in get_args(Status) if status in statuses),
+        edits=edits,
+        toxicity=max((sentence.toxicity for sentence in sentences), default=0.0),
+        toxicity_after=max((outcome.toxicity_after for outcome in outcomes), default=0.0),
+        sentences=sentences,
+    )
+
+
+def to_score(source: str, findings: Sequence[Finding], options: Options) -> Score:
+    toxicity, sentences = worst(findings), tuple(map(_sentence_score, findings))
+    return Score(source, toxicity, toxicity >= options.threshold, sentences)
 
 
 def _sentence_score(finding: Finding) -> SentenceScore:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import unbarb
-from unbarb.cli import evaluate, generate, ratings, rewrite, score, sweep, train
+from unbarb.cli import evaluate, generate, ratings, rewrite, score, serve, sweep, train
 from unbarb.cli.files import with_ray_address
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (
     rewrite.rewrite,
     score.score,
     generate.generate,
+    serve.serve,
     train.train,
     evaluate.evaluate,
     sweep.sweep,

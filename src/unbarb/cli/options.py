@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from unbarb.errors import InputError
-from unbarb.options import Options
+from unbarb.options import Options, Policy
 
 if TYPE_CHECKING:
     from unbarb.rewriter import Rewriter
@@ -31,6 +31,9 @@ Precision = Annotated[
     Literal["int8", "fp32"] | None, typer.Option(help="Default: int8 on the CPU, fp32 on a GPU.")
 ]
 Threshold = Annotated[float, typer.Option(help="The toxicity from which a sentence is flagged.")]
+Unresolved = Annotated[
+    Policy, typer.Option(help="What to do with a sentence that has no acceptable rewrite.")
+]
 Allow = Annotated[
     list[str] | None,
     typer.Option(metavar="WORD", help="A word or phrase that is always allowed. Repeatable."),

@@ -9,7 +9,7 @@ from unbarb.cli import files
 from unbarb.cli import options as flags
 from unbarb.cli.display import print_diff
 from unbarb.cli.streams import read_batches, write_json
-from unbarb.options import Options, Policy
+from unbarb.options import Options
 
 logger = logging.getLogger(__name__)
 
@@ -20,9 +20,7 @@ def rewrite(
     diff: Annotated[bool, typer.Option("--diff", help="Show the edits.")] = False,
     model: flags.Model = None,
     threshold: flags.Threshold = Options.threshold,
-    unresolved: Annotated[
-        Policy, typer.Option(help="What to do with a sentence that has no acceptable rewrite.")
-    ] = Options.unresolved,
+    unresolved: flags.Unresolved = Options.unresolved,
     allow: flags.Allow = None,
     block: flags.Block = None,
     alternatives: Annotated[

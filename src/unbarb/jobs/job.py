@@ -66,6 +66,4 @@ class Worker:
                 yield result.text if result.edits else None, result.status, result.toxicity
             return
         for score in self.job.rewriter.score_many(texts):
-            checked = all(sentence.supported for sentence in score.sentences)
-            status = "toxic" if score.toxic else "clean" if checked else "unsupported"
-            yield None, status, score.toxicity
+            yield None, score.status, score.toxicity

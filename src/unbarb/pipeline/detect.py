@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -67,9 +67,16 @@ class Detector:
 
     def examine(self, texts: Sequence[str], *, any_language: bool = False) -> list[list[Finding]]:
         """Each text's sentences, scored."""
-        parsed = [[self._parse(s, any_language) for s in split_sentences(text)] for text in texts]
-        self._score(view for text in parsed for _, _, views in text for view in views)
-        return [[self._finding(*parts) for parts in text] for text in parsed]
+        split = [split_sentences(text) for text in texts]
+        found = iter(self.examine_sentences(chain(*split), any_language=any_language))
+        return [list(islice(found, len(sentences))) for sentences in split]
+
+    def examine_sentences(
+        self, sentences: Iterable[Passage], *, any_language: bool = False
+    ) -> list[Finding]:
+        parsed = [self._parse(sentence, any_language) for sentence in sentences]
+        self._score(view for _, _, views in parsed for view in views)
+        return [self._finding(*parts) for parts in parsed]
 
     def toxicity(self, texts: Sequence[str]) -> list[float]:
         """The toxicity of proposed rewrites, which no guess at their language may excuse."""

@@ -13,6 +13,7 @@ from unbarb.runtime.cache import prefetch
 from unbarb.runtime.encoder import Encoder
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
+from unbarb.text.language import identifier
 
 MEANING = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -43,6 +44,13 @@ class Models:
         """Download and convert now, so that no later call needs the network."""
         for name in (self._generator, DETECTOR, MEANING):
             prefetch(name, int8=self.hardware.int8)
+
+    def warm(self) -> None:
+        """Load and run everything once, so that no first text waits."""
+        self.generator.generate(["Hello."])
+        self.detector.encode(["Hello."])
+        self.meaning.encode(["Hello."])
+        identifier()
 
     @property
     def generator(self) -> Generator:

@@ -54,6 +54,6 @@ class Markers:
     def _odds(self, words: list[str]) -> np.ndarray:
         odds = np.zeros((len(words), len(self.intercepts)))
         for row, word in zip(odds, words, strict=True):
-            for feature in features(word):
-                row += self.weights.get(feature, 0.0)
+            if known := [self.weights[part] for part in features(word) if part in self.weights]:
+                row[:] = list(map(sum, zip(*known, strict=True)))
         return odds

@@ -30,14 +30,14 @@ def is_foreign(sentence: Passage) -> bool:
     if named or len({word.reading for word in words if len(word.reading) > 1}) < 3:
         return False
     text = " ".join(map(sentence.spelling, words))
-    return bool(dict(_identifier().rank(text))["en"] < _ENGLISH_PROBABILITY)
+    return bool(dict(identifier().rank(text))["en"] < _ENGLISH_PROBABILITY)
 
 
 @cache
-def _identifier() -> Any:
+def identifier() -> Any:
     """Loading takes about a second, and most English never needs it."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(_LANGUAGES.split())
-    return identifier
+    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    model.set_languages(_LANGUAGES.split())
+    return model

@@ -61,6 +61,8 @@ class CaeTask(Task):
         texts = [item.text for item in self.train]
         attributes = [item.attribute for item in self.train]
         self.markers = fit_markers(texts, attributes, recipe.marker_strength)
+        if recipe.noise == "attribute":
+            self.train = [i for a in sorted({*attributes}) for i in self._typical(a, {*attributes})]
         self.transfer = Transfer(
             self._codes(list(corpora.train)),
             recipe.bottleneck,
@@ -71,6 +73,13 @@ class CaeTask(Task):
     def _items(self, texts: Sequence[str], attribute: int) -> list[TextItem]:
         items = [TextItem(self._core.encode(text).ids, text, attribute) for text in texts]
         return within_limit(items, self.recipe.max_tokens)
+
+    def _typical(self, attribute: int, every: set[int]) -> list[TextItem]:
+        """An attribute's texts. If most have a marker, the rest would only teach it blandness."""
+        items = [item for item in self.train if item.attribute == attribute]
+        others = every - {attribute}
+        marked = [item for item in items if any(self._strong_markers(item, to) for to in others)]
+        return marked if 2 * len(marked) > len(items) else items
 
     def _codes(self, names: list[str]) -> dict[str, list[int]]:
         codes = [self._bare(f"{name}:") for name in names]
@@ -132,16 +141,16 @@ class CaeTask(Task):
         if not transfer.markers:
             tokens = {"mask": transfer.mask, "vocabulary": self._ordinary, "special": self._special}
             return uniform_noise(item.tokens, rng, rate=rate, **tokens)  # type: ignore[arg-type]
-        found = self.markers.find(item.text, to, item.attribute)
+        markers = self._strong_markers(item, to)
         spans = attribute_noise(
-            item.text,
-            rng,
-            found,
-            strong=self.markers.strong,
-            rate=rate,
-            empty_rate=self.recipe.empty_rate,
+            item.text, rng, markers, rate=rate, empty_rate=self.recipe.empty_rate
         )
         return transfer.hide(item.text, self._core.encode(item.text), spans)
+
+    def _strong_markers(self, item: TextItem, to: int) -> list[tuple[int, int]]:
+        """Training masks no weak ones, so that the model fills every mask with a telling word."""
+        found = self.markers.find(item.text, to, item.attribute)
+        return [span for span, evidence in found.items() if evidence >= self.markers.strong]
 
     def _masked(self, text: str, to: int) -> list[int]:
         """What the model reads when it is asked for a transfer."""

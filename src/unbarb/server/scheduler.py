@@ -1,0 +1,170 @@
+"""One thread runs the models, on a few sentences of every waiting request at a time."""
+
+import logging
+import threading
+import traceback
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any
+
+from unbarb.errors import InputError
+from unbarb.options import Options
+from unbarb.pipeline.detect import Finding
+from unbarb.pipeline.models import Models
+from unbarb.rewriter import Batch, Outcome, to_rewrite, to_score
+from unbarb.text.sentences import Passage, split_sentences
+
+logger = logging.getLogger(__name__)
+
+# Sentences in one turn: of one request, and of all. A turn takes about a tenth of a second when
+# one request has it, and under a second when it is full.
+_DETECT = 16, 96
+_REWRITE = 3, 12
+# Beyond so many waiting characters, only short requests are let in.
+_MAX_CHARACTERS, _SHORT = 500_000, 2000
+
+
+class OverloadedError(Exception):
+    pass
+
+
+class Work:
+    """One request on its way. Cancel `future` to drop what is left of it."""
+
+    def __init__(self, texts: Sequence[str], options: Options, *, rewrite: bool) -> None:
+        self.texts, self.options, self.rewrite = texts, options, rewrite
+        self.size = sum(map(len, texts))
+        self.future: Future[list[Any]] = Future()
+        self.unread: deque[tuple[int, Passage]] = deque()
+        self.flagged: deque[tuple[int, Finding]] = deque()
+        self.split = 0
+        self.findings: list[list[Finding]] = [[] for _ in texts]
+        self.outcomes: list[dict[int, Outcome]] = [{} for _ in texts]
+
+    def read_ahead(self, count: int) -> None:
+        while len(self.unread) < count and self.split < len(self.texts):
+            self.unread.extend((self.split, s) for s in split_sentences(self.texts[self.split]))
+            self.split += 1
+
+    def finish_if_done(self) -> None:
+        if self.split < len(self.texts) or self.unread or self.flagged or self.future.done():
+            return
+        results = [
+            to_rewrite(text, [outcomes[f.sentence.start] for f in findings])
+            if self.rewrite
+            else to_score(text, findings, self.options)
+            for text, findings, outcomes in zip(
+                self.texts, self.findings, self.outcomes, strict=True
+            )
+        ]
+        with suppress(InvalidStateError):  # Its client may leave at any moment.
+            self.future.set_result(results)
+
+
+class Scheduler:
+    def __init__(self, models: Models, capacity: int) -> None:
+        self._models, self._capacity = models, capacity
+        self._queue: list[Work] = []
+        self._changed, self._stopping = threading.Condition(), False
+        self.thread = threading.Thread(target=self._run, name="unbarb", daemon=True)
+
+    def stop(self) -> None:
+        """After what has been accepted."""
+        with self._changed:
+            self._stopping = True
+            self._changed.notify()
+        self.thread.join()
+
+    def waiting(self) -> list[Work]:
+        with self._changed:
+            self._queue = [work for work in self._queue if not work.future.done()]
+            return list(self._queue)
+
+    def is_full(self) -> bool:
+        return len(self.waiting()) >= self._capacity
+
+    def submit(self, work: Work) -> None:
+        with self._changed:
+            ahead = sum(other.size for other in self.waiting())
+            if self.is_full() or (work.size > _SHORT and ahead > _MAX_CHARACTERS):
+                raise OverloadedError
+            self._queue.append(work)
+            self._changed.notify()
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self.waiting() or self._stopping)
+                if not self.waiting():
+                    return
+            # Detection first: most requests need nothing more, and are answered at once.
+            self._turn(self._detect, _DETECT, self._unread)
+            self._turn(self._rewrite, _REWRITE, lambda work: work.flagged)
+
+    def _turn(
+        self,
+        step: Callable[[Batch, list[tuple[Work, int, Any]]], None],
+        limits: tuple[int, int],
+        pending: Callable[[Work], deque[tuple[int, Any]]],
+    ) -> None:
+        each, room = limits
+        groups: dict[Options, list[tuple[Work, int, Any]]] = defaultdict(list)
+        served = []
+        for work in self.waiting():
+            if room <= 0:
+                break
+            with self._failing(work):
+                if taken := list(islice(pending(work), each)):
+                    groups[work.options] += [(work, *item) for item in taken]
+                    room -= len(taken)
+                    served.append(work)
+                work.finish_if_done()  # It may hold no sentence at all.
+        for options, items in groups.items():
+            works = list(dict.fromkeys(work for work, _, _ in items))
+            try:
+                step(Batch(self._models, options), items)
+            except Exception:  # One request's fault must not fail the others.
+                for work in works:
+                    with self._failing(work):
+                        step(Batch(self._models, options), [i for i in items if i[0] is work])
+            for work in works:
+                with self._failing(work):
+                    work.finish_if_done()
+        if step == self._rewrite or room <= 0:
+            with self._changed:  # Those who have had their turn go to the back.
+                self._queue.sort(key=served.__contains__)
+
+    def _unread(self, work: Work) -> deque[tuple[int, Passage]]:
+        work.read_ahead(_DETECT[0])
+        return work.unread
+
+    def _detect(self, batch: Batch, items: list[tuple[Work, int, Passage]]) -> None:
+        findings = batch.detector.examine_sentences(sentence for _, _, sentence in items)
+        for (work, index, _), finding in zip(items, findings, strict=True):
+            work.unread.popleft()
+            work.findings[index].append(finding)
+            if work.rewrite and batch.to_generate(finding):
+                work.flagged.append((index, finding))
+            elif work.rewrite:
+                [outcome] = batch.resolve([(work.texts[index], finding)])
+                work.outcomes[index][finding.sentence.start] = outcome
+
+    def _rewrite(self, batch: Batch, items: list[tuple[Work, int, Finding]]) -> None:
+        outcomes = batch.resolve([(work.texts[index], found) for work, index, found in items])
+        for (work, index, finding), outcome in zip(items, outcomes, strict=True):
+            work.flagged.popleft()
+            work.outcomes[index][finding.sentence.start] = outcome
+
+    @contextmanager
+    def _failing(self, work: Work) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not isinstance(error, InputError):  # Without its message, which may quote a text.
+                frames = "".join(traceback.format_tb(error.__traceback__))
+                logger.error("A request failed with %s.\n%s", type(error).__name__, frames)
+            with suppress(InvalidStateError):
+                work.future.set_exception(error)
