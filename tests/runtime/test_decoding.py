@@ -76,8 +76,7 @@ def test_several_tokens_a_step_and_a_cut_cache_give_transformers_logits(folder):
     row, tokens = generator.tokenise(TEXTS[0]), np.array([RNG.choices(range(3, 16), k=20)])
     expected = model(torch.tensor([row]), decoder_input_ids=torch.tensor(tokens)).logits.detach()
 
-    [batch] = generator.batches([row], 100)
-    decoder = generator.begin(batch)
+    decoder = generator.begin([row])
     first = decoder.step(tokens[:, :5], wanted=5)
     decoder.step(np.array([[9, 9, 9]]))
     decoder.cut_back(5)
@@ -106,13 +105,11 @@ def test_the_shipped_models_give_the_same_bits_alone_and_in_a_batch(rewriter):
     generator, detector = rewriter.models.generator, rewriter.models.detector
 
     def logits(texts):
-        found = {}
-        for batch in generator.batches([generator.tokenise(text) for text in texts], 1000):
-            decoder = generator.begin(batch)
-            decoder.step(np.tile(generator.start, (len(batch.indices), 1)))
-            found |= zip(batch.indices, decoder.step(batch.tokens[:, 1:2]), strict=True)
-        return [found[index] for index in range(len(texts))]
+        decoder = generator.begin([generator.tokenise(text) for text in texts])
+        decoder.step(np.tile(generator.start, (len(texts), 1)))
+        return [row[row > -1e20] for row in decoder.step(np.full((len(texts), 1), 100))]
 
+    texts += ["damn", "the xqzzy " * 12]
     np.testing.assert_equal(logits(texts), [logits([text])[0] for text in texts])
     np.testing.assert_equal(
         detector.encode(texts), np.array([detector.encode([t])[0] for t in texts])

@@ -47,7 +47,7 @@ def recipe(bases, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(recipe, tmp_path_factory):
-    settings = recipe(max_steps=300, batch_size=32, empty_rate=0, cycle_share=0.1)
+    settings = recipe(max_steps=300, batch_size=32, empty_rate=0)
     return train(settings, tmp_path_factory.mktemp("cae"))
 
 
@@ -81,7 +81,7 @@ def test_evaluate_judges_each_output_against_its_destination(run, trained, judge
 
 
 def test_no_gradient_flows_through_the_pseudo_transfer(recipe):
-    task, passes = CaeTask(recipe(dae_weight=0, cycle_share=1)), []
+    task, passes = CaeTask(recipe(dae_weight=0, cycle_start=0)), []
     task.model.get_decoder().register_forward_hook(
         lambda _, __, output: passes.append(output.last_hidden_state.requires_grad)
     )
@@ -93,7 +93,9 @@ def test_no_gradient_flows_through_the_pseudo_transfer(recipe):
 def test_the_loss_is_the_weighted_sum_and_the_code_is_not_scored(recipe):
     task = CaeTask(recipe(dae_weight=2, cc_weight=0.5))
     batch = task.collate(task.train[:1])
-    losses = task.losses(task.model.train(), batch)
+    assert set(task.losses(task.model.train(), batch)) == {"loss", "dae"}
+    task.progress = task.recipe.cycle_start
+    losses = task.losses(task.model, batch)
     assert losses["loss"].item() == pytest.approx((2 * losses["dae"] + losses["cc"] / 2).item())
     code, text = task.transfer.codes["rude"], task.train[0].tokens[1:]
     assert batch["decoder_input_ids"].tolist() == [[2, *code, *text[:-1]]]
@@ -125,8 +127,7 @@ def test_the_runtime_gives_the_logits_of_training(recipe, tmp_path, monkeypatch,
     generator = Generator(train(settings, tmp_path), Hardware(precision="fp32"))
     row, tokens = generator.tokenise("red darn cat"), [[*generator.start, *generator.code(), 8, 9]]
     expected = task.model.eval()(torch.tensor([row]), decoder_input_ids=torch.tensor(tokens)).logits
-    [batch] = generator.batches([row], 100)
-    logits = generator.begin(batch).step(np.array(tokens), len(tokens[0]))
+    logits = generator.begin([row]).step(np.array(tokens), len(tokens[0]))
     np.testing.assert_allclose(logits, expected.detach(), atol=2e-3)
 
 

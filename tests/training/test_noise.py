@@ -18,11 +18,11 @@ def test_uniform_noise_has_the_papers_rates():
 
 
 def test_attribute_noise_masks_markers_or_else_random_words_at_its_rates():
-    text, rng, settings = "a b c d e", Random(0), {"rate": 0.15, "empty_rate": 0.25}
-    marked = [attribute_noise(text, rng, [(2, 3)], **settings) for _ in range(4000)]
+    text, rng, settings = "a b c d e", Random(0), {"strong": 2, "rate": 0.15, "empty_rate": 0.25}
+    marked = [attribute_noise(text, rng, {(2, 3): 3.0}, **settings) for _ in range(4000)]
     assert {span for spans in marked for span in spans if span[0] < span[1]} == {(2, 3)}
     assert np.mean([len(spans) - 1 for spans in marked]) == pytest.approx(0.25, abs=0.02)
-    plain = [span for _ in range(4000) for span in attribute_noise(text, rng, [], **settings)]
+    plain = [span for _ in range(4000) for span in attribute_noise(text, rng, {}, **settings)]
     assert sum(start < end for start, end in plain) / 20_000 == pytest.approx(0.15, abs=0.01)
 
 

@@ -64,7 +64,8 @@ def from_model(
     sources = [example.source for example in examples]
     place, name = (GENERATOR, "unbarb") if model == SHIPPED else (model, model)
     if not pipeline:
-        generator, written = Generator(place, hardware), {}
+        generator = Generator(place, hardware)
+        written: dict[Example, str] = {}
         for to in {example.to for example in examples}:
             chosen = [example for example in examples if example.to == to]
             texts = generator.generate([example.source for example in chosen], to)

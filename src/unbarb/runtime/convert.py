@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,13 +33,14 @@ def convert(model: str | os.PathLike[str], target: Path, *, int8: bool) -> None:
     config = read_json(base / "config.json")
     kind = config.get("model_type")
     metadata = Metadata.read(folder)
+    if not int8:  # fp32 is the exact model, with its whole vocabulary.
+        metadata = replace(metadata, short_list=[])
     graphs: dict[str, Callable[[Graph], None]]
     if kind == "bert":
         graphs = {"encoder": partial(build_bert, config=config)}
         settings = {"max_tokens": config["max_position_embeddings"]}
     elif kind in _GENERATORS:
-        bottleneck = bool(metadata.transfer and metadata.transfer.bottleneck)
-        architecture = _GENERATORS[kind](config, bottleneck=bottleneck)
+        architecture = _GENERATORS[kind](config, metadata)
         graphs = {"encoder": architecture.build_encoder, "decoder": architecture.build_decoder}
         settings = {"max_tokens": architecture.max_tokens, **_special_tokens(base, config)}
     else:

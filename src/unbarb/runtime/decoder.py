@@ -1,22 +1,25 @@
 """A batch in the middle of decoding."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from onnxruntime import InferenceSession
 
-from unbarb.runtime.engine import Batch
-
 
 class Decoder:
-    """Holds the encoded sources and the key-value cache. One thread uses it, for one batch."""
+    """Holds the encoded sources and the key-value cache. One thread uses it, for one batch.
 
-    def __init__(self, encoder: InferenceSession, decoder: InferenceSession, batch: Batch) -> None:
-        names = [output.name for output in encoder.get_outputs()]
-        cross = encoder.run(names, {"tokens": batch.tokens, "real": batch.real})
-        self._session = decoder
-        self._source = {"real": batch.real, **dict(zip(names, cross, strict=True))}
+    `source` is the graph's inputs that stay the same from step to step.
+    """
+
+    def __init__(
+        self, session: InferenceSession, source: dict[str, np.ndarray], short_list: np.ndarray
+    ) -> None:
+        self._session, self._source, self._listed = session, source, short_list
+        rows = len(source["real"])
         self._past = {
-            item.name: np.zeros((len(batch.tokens), item.shape[1], 0, item.shape[3]), np.float32)
-            for item in decoder.get_inputs()
+            item.name: np.zeros((rows, item.shape[1], 0, item.shape[3]), np.float32)
+            for item in session.get_inputs()
             if item.name.startswith("past")
         }
         self._outputs = ["logits", *(name.replace("past", "present") for name in self._past)]
@@ -28,9 +31,24 @@ class Decoder:
         self._past = dict(zip(self._past, present, strict=True))
         return np.asarray(logits)
 
+    def tokens(self, columns: np.ndarray) -> np.ndarray:
+        """The tokens that [rows, n] columns of the logits stand for."""
+        if not (count := len(self._listed)):
+            return columns
+        extra = np.take_along_axis(self._source["extra"], np.maximum(columns - count, 0), axis=1)
+        return np.where(columns < count, self._listed[np.minimum(columns, count - 1)], extra)
+
+    def columns(self, tokens: Sequence[int]) -> list[int | None]:
+        """Where a lone source's logits have each token, if they have it."""
+        if not len(self._listed):
+            return list(tokens)
+        every = np.concatenate([self._listed, self._source["extra"][0]])
+        return [next(iter(np.flatnonzero(every == token).tolist()), None) for token in tokens]
+
     def select(self, rows: np.ndarray) -> None:
         """Go on with these rows, in this order. A row may be named more than once."""
-        self._source = {name: array[rows] for name, array in self._source.items()}
+        if len(self._source["real"]) > 1:  # The beams of a lone source share it.
+            self._source = {name: array[rows] for name, array in self._source.items()}
         self._past = {name: array[rows] for name, array in self._past.items()}
 
     def cut_back(self, length: int) -> None:

@@ -15,9 +15,9 @@ from unbarb.runtime.cache import prepared
 from unbarb.runtime.cores import usable_cores
 from unbarb.runtime.metadata import Metadata, read_json
 
-# A text is padded to a length that depends on it alone, and batched only with texts of that
-# length. So every sum over its positions is the same sum, whatever else is in the batch.
-_PAD_TO = 4
+# A text's result must not depend on its batch. Padding adds exact zeros to the sums over positions,
+# which changes no bit as long as the sums run over whole vectors of four.
+PAD_TO = 4
 
 
 @dataclass(frozen=True)
@@ -92,16 +92,21 @@ class Engine:
         valid = text.encode(errors="replace").decode()  # Lone surrogates become "?".
         return self.tokenizer.encode(valid, add_special_tokens=special)
 
-    def batches(self, rows: Sequence[list[int]], budget: int) -> Iterator[Batch]:
+    def require_fit(self, rows: Sequence[list[int]]) -> None:
+        if (longest := max(map(len, rows), default=0)) > self.max_tokens:
+            raise InputError(
+                f"A text has {longest} tokens, and this model takes {self.max_tokens}. "
+                "`rewrite` takes long texts sentence by sentence."
+            )
+
+    def batches(
+        self, rows: Sequence[list[int]], budget: int, pad_to: int = PAD_TO
+    ) -> Iterator[Batch]:
         """Group rows of one padded length, about `budget` tokens at a time."""
+        self.require_fit(rows)
         groups: dict[int, list[int]] = defaultdict(list)
         for index, row in enumerate(rows):
-            if len(row) > self.max_tokens:
-                raise InputError(
-                    f"A text has {len(row)} tokens, and this model takes {self.max_tokens}. "
-                    "`rewrite` takes long texts sentence by sentence."
-                )
-            groups[min(len(row) + -len(row) % _PAD_TO, self.max_tokens)].append(index)
+            groups[min(len(row) + -len(row) % pad_to, self.max_tokens)].append(index)
         for length, group in groups.items():
             count = min(len(group), -(-len(group) * length // budget))
             for part in np.array_split(group, count):

@@ -1,16 +1,18 @@
 """Text in, text out, with a BART or T5 model."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
 
 from unbarb.errors import InputError, ModelError
 from unbarb.runtime import search
 from unbarb.runtime.decoder import Decoder
-from unbarb.runtime.engine import Batch, Engine, Hardware
+from unbarb.runtime.engine import PAD_TO, Engine, Hardware
 from unbarb.runtime.markers import WORD
 from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
-_BATCH_TOKENS = 2048
+_ENCODER_TOKENS, _DECODER_TOKENS = 512, 1280
 
 
 class Generator(Engine):
@@ -21,6 +23,9 @@ class Generator(Engine):
         self.decoder = hardware.session(self.folder / "decoder.onnx")
         self.start: list[int] = self.settings["start"]
         self.end: int = self.settings["end"]
+        self._cross = [output.name for output in self.encoder.get_outputs()]
+        self._listed = frozenset(self.metadata.short_list)
+        self._short_list = np.array(self.metadata.short_list)
 
     def generate(self, texts: Sequence[str], to: str | None = None) -> list[str]:
         """The greedy output for each text. A CAE model writes it in the attribute `to`."""
@@ -41,15 +46,16 @@ class Generator(Engine):
         self, rows: Sequence[list[int]], prefix: Sequence[int] = ()
     ) -> list[list[int]]:
         start = [*self.start, *prefix]
+        self.require_fit(rows)
         outputs: dict[int, list[int]] = {}
-        for batch in self.batches(rows, _BATCH_TOKENS):
-            limit = self._limit(batch, start)
-            decoder, count = self.begin(batch), len(batch.indices)
-            if count == 1:  # A step for one token waits on memory, so more come almost free.
-                found = [search.drafted(decoder, rows[batch.indices[0]], start, self.end, limit)]
+        for group in _groups(rows):
+            sources = [rows[index] for index in group]
+            decoder, limits = self.begin(sources), [self._limit(row, start) for row in sources]
+            if len(group) == 1:  # A step for one token waits on memory, so more come almost free.
+                found = [search.drafted(decoder, sources[0], start, self.end, limits[0])]
             else:
-                found = search.greedy(decoder, count, start, self.end, limit)
-            outputs.update(zip(batch.indices, found, strict=True))
+                found = search.greedy(decoder, start, self.end, limits)
+            outputs.update(zip(group, found, strict=True))
         return [outputs[index] for index in range(len(rows))]
 
     def candidates(self, text: str, width: int, avoid: Collection[str] = ()) -> list[str]:
@@ -61,14 +67,37 @@ class Generator(Engine):
             for space in ("", " ")
         }
         banned = [ids for form in spellings if (ids := self.tokenise(form, special=False))]
-        [batch] = self.batches([self._source(text, None, avoid)], _BATCH_TOKENS)
-        start = [*self.start, *self.code()]
-        limit = self._limit(batch, start)
-        found = search.beams(self.begin(batch), start, self.end, limit, width=width, banned=banned)
+        row, start = self._source(text, None, avoid), [*self.start, *self.code()]
+        limit = self._limit(row, start)
+        found = search.beams(self.begin([row]), start, self.end, limit, width=width, banned=banned)
         return [self._text(tokens) for tokens in found]
 
-    def begin(self, batch: Batch) -> Decoder:
-        return Decoder(self.encoder, self.decoder, batch)
+    def begin(self, rows: Sequence[list[int]]) -> Decoder:
+        """Encode each length apart, with no padding, and gather the rows for decoding."""
+        lengths = np.array([len(row) for row in rows])
+        width = lengths.max() + -lengths.max() % PAD_TO
+        source = {"real": np.arange(width) < lengths[:, None]}
+        for batch in self.batches(rows, _ENCODER_TOKENS, pad_to=1):
+            encoded = self.encoder.run(self._cross, {"tokens": batch.tokens, "real": batch.real})
+            for name, part in zip(self._cross, encoded, strict=True):
+                if name not in source:
+                    shape = (
+                        part.shape[1:] if part.ndim == 3 else (part.shape[1], width, part.shape[3])
+                    )
+                    source[name] = np.zeros((len(rows), *shape), np.float32)
+                source[name][batch.indices, ..., : part.shape[-2], :] = part
+        if self._listed:
+            extras = [self._unlisted(row) for row in rows]
+            most = max(map(len, extras)) + 1
+            source["extra"] = np.array([extra + [-1] * (most - len(extra)) for extra in extras])
+        return Decoder(self.decoder, source, self._short_list)
+
+    def _unlisted(self, row: list[int]) -> list[int]:
+        """The source's tokens that the short list lacks, and those of its words' other forms."""
+        words = set(WORD.findall(self._text(row)))
+        forms = {form for word in words for form in (word, word.lower(), word.capitalize())}
+        spelled = self.tokenise("".join(f"{form} {form}\n" for form in forms), special=False)
+        return sorted({*row, *spelled} - self._listed)
 
     def _source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
         """The tokens to read. A model that was trained with its markers masked gets them so."""
@@ -79,9 +108,22 @@ class Generator(Engine):
         spans += [word.span() for word in WORD.finditer(text) if word[0].lower() in avoid]
         return transfer.hide(text, self.encoding(text), spans)
 
-    def _limit(self, batch: Batch, start: list[int]) -> int:
+    def _limit(self, row: list[int], start: list[int]) -> int:
         """Room for any real rewrite, and an end to a model that loops."""
-        return min(2 * int(batch.tokens.shape[1]) + 16, self.max_tokens - len(start))
+        return min(2 * len(row) + 20, self.max_tokens - len(start))
 
     def _text(self, tokens: list[int]) -> str:
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True)).strip()
+
+
+def _groups(rows: Sequence[list[int]]) -> Iterator[list[int]]:
+    """Rows of like length to decode together. Two go faster apart, each with its draft."""
+    order = sorted(range(len(rows)), key=lambda index: -len(rows[index]))
+    while order:
+        longest = len(rows[order[0]])
+        alike = sum(
+            2 * len(rows[index]) >= longest for index in order[: _DECODER_TOKENS // longest]
+        )
+        count = alike if alike > 2 else 1
+        yield order[:count]
+        del order[:count]

@@ -1,6 +1,7 @@
 """unbarb.json, the one file that unbarb adds to a Transformers or PEFT checkpoint."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from unbarb.runtime.transfer import Transfer
 
 FILE_NAME = "unbarb.json"
 FORMAT_VERSION = 1
+_NUMBERS = re.compile(r"\[\n[-+.,\de\s]*\]")  # A list of them goes on one line.
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Metadata:
     format_version: int = FORMAT_VERSION
     # Generators: the training sources were lower-cased, so the pipeline lower-cases too.
     lowercase: bool = False
+    # Generators in int8: the only tokens that they may write, besides those of their source.
+    short_list: list[int] = field(default_factory=list)
     # Classifiers: output names in order; whether each is its own yes or no; and for each, the
     # slope and intercept that calibrate its logit.
     labels: list[str] = field(default_factory=list)
@@ -46,7 +50,10 @@ class Metadata:
 
     def write(self, folder: Path) -> None:
         partial = folder / f"{FILE_NAME}.partial"
-        partial.write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
+        text = _NUMBERS.sub(
+            lambda match: "".join(match[0].split()), json.dumps(asdict(self), indent=2)
+        )
+        partial.write_text(text + "\n", encoding="utf-8")
         partial.replace(folder / FILE_NAME)
 
 

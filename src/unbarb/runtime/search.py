@@ -9,21 +9,20 @@ from unbarb.runtime.decoder import Decoder
 _DRAFT_TOKENS = 7
 
 
-def greedy(decoder: Decoder, rows: int, start: list[int], end: int, limit: int) -> list[list[int]]:
-    """Each row's tokens after `start`, through `end`, or `limit` of them if it never ends."""
-    outputs: list[list[int]] = [[] for _ in range(rows)]
-    active, going = np.arange(rows), np.ones(rows, bool)
-    tokens = np.tile(start, (rows, 1))
-    for _ in range(limit):
-        tokens = decoder.step(tokens).argmax(axis=-1)
-        for row, token in zip(active[going], tokens[going, 0].tolist(), strict=True):
-            outputs[row].append(token)
-        going &= tokens[:, 0] != end
-        if not going.any():
-            break
+def greedy(decoder: Decoder, start: list[int], end: int, limits: list[int]) -> list[list[int]]:
+    """Each row's tokens after `start`, through `end`, or its limit of them if it never ends."""
+    outputs: list[list[int]] = [[] for _ in limits]
+    active, going = np.arange(len(limits)), np.ones(len(limits), bool)
+    tokens, left = np.tile(start, (len(limits), 1)), np.array(limits)
+    while going.any():
         if going.mean() < 0.9:  # Dropping rows copies the cache, so a few ride along.
             decoder.select(np.flatnonzero(going))
             active, tokens, going = active[going], tokens[going], going[going]
+        tokens = decoder.tokens(decoder.step(tokens).argmax(axis=2))
+        for row, token in zip(active[going], tokens[going, 0].tolist(), strict=True):
+            outputs[row].append(token)
+        left -= 1
+        going &= (tokens[:, 0] != end) & (left[active] > 0)
     return outputs
 
 
@@ -39,7 +38,8 @@ def drafted(
     new = start
     while len(output) < limit and output[-1:] != [end]:
         draft = _draft(source, start + output)[: min(_DRAFT_TOKENS, limit - len(output) - 1)]
-        chosen = decoder.step(np.array([new + draft]), 1 + len(draft))[0].argmax(axis=1).tolist()
+        logits = decoder.step(np.array([new + draft]), 1 + len(draft))
+        [chosen] = decoder.tokens(logits.argmax(axis=2)).tolist()
         for token, guess in zip(chosen, [*draft, None], strict=True):
             output.append(token)
             if token != guess or token == end:
@@ -72,31 +72,37 @@ def beams(
     scores = np.zeros(1, np.float32)
     finished: list[tuple[float, list[int]]] = []
     tokens = np.array([start])
+    columns = decoder.columns([sequence[-1] for sequence in banned])
+    bans = [
+        (s[:-1], column) for s, column in zip(banned, columns, strict=True) if column is not None
+    ]
     for _ in range(limit):
         logits = decoder.step(tokens)[:, 0]
         logits -= logits.max(axis=1, keepdims=True)
         totals = logits + (scores - np.log(np.exp(logits).sum(axis=1)))[:, None]
         for row, sequence in enumerate(alive):
-            for *before, last in banned:
+            for before, column in bans:
                 if not before or sequence[-len(before) :] == before:
-                    totals[row, last] = -np.inf
+                    totals[row, column] = -np.inf
         flat = totals.ravel()
         count = min(2 * width, flat.size)
         best = np.argpartition(flat, -count)[-count:]
-        kept: list[tuple[int, int]] = []
-        for place in best[np.argsort(-flat[best], kind="stable")]:
-            row, token = divmod(int(place), totals.shape[1])
-            if len(kept) == width or flat[place] == -np.inf:
+        best = best[np.argsort(-flat[best], kind="stable")]
+        rows, places = np.divmod(best, totals.shape[1])
+        [chosen] = decoder.tokens(places[None]).tolist()
+        kept: list[tuple[float, int, int]] = []
+        for total, row, token in zip(flat[best].tolist(), rows.tolist(), chosen, strict=True):
+            if len(kept) == width or total == -np.inf or token < 0:
                 break
             if token == end:
-                finished.append((float(flat[place]), [*alive[row], end]))
+                finished.append((total, [*alive[row], end]))
             else:
-                kept.append((row, token))
+                kept.append((total, row, token))
         finished.sort(key=lambda item: -item[0])
-        scores = np.array([totals[place] for place in kept])
+        scores = np.array([total for total, _, _ in kept], np.float32)
         if not kept or (len(finished) >= width and finished[width - 1][0] >= scores[0]):
             break
-        alive = [[*alive[row], token] for row, token in kept]
-        decoder.select(np.array([row for row, _ in kept]))
-        tokens = np.array([[token] for _, token in kept])
+        alive = [[*alive[row], token] for _, row, token in kept]
+        decoder.select(np.array([row for _, row, _ in kept]))
+        tokens = np.array([[token] for _, _, token in kept])
     return [sequence for _, sequence in finished[:width]]

@@ -23,7 +23,8 @@ class Transfer:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Transfer":
-        return cls(**stored | {"markers": stored["markers"] and Markers(**stored["markers"])})
+        markers = Markers(**stored["markers"]) if stored["markers"] else None
+        return cls(stored["codes"], stored["bottleneck"], stored["mask"], markers)
 
     def index(self, to: str | None) -> int:
         names = list(self.codes)

@@ -139,7 +139,8 @@ async def _answer(body: ScoreRequest, request: Request, route: str) -> Response:
     except OverloadedError:
         return overloaded()
     # The body has been read, so the only message left to come is that the client has gone.
-    done, gone = asyncio.wrap_future(work.future), asyncio.ensure_future(request.receive())
+    done = asyncio.wrap_future(work.future)
+    gone: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([done, gone], return_when=asyncio.FIRST_COMPLETED)
     finally:

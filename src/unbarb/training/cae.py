@@ -61,8 +61,6 @@ class CaeTask(Task):
         texts = [item.text for item in self.train]
         attributes = [item.attribute for item in self.train]
         self.markers = fit_markers(texts, attributes, recipe.marker_strength)
-        if recipe.noise == "attribute":
-            self.train = [i for a in sorted({*attributes}) for i in self._typical(a, {*attributes})]
         self.transfer = Transfer(
             self._codes(list(corpora.train)),
             recipe.bottleneck,
@@ -73,13 +71,6 @@ class CaeTask(Task):
     def _items(self, texts: Sequence[str], attribute: int) -> list[TextItem]:
         items = [TextItem(self._core.encode(text).ids, text, attribute) for text in texts]
         return within_limit(items, self.recipe.max_tokens)
-
-    def _typical(self, attribute: int, every: set[int]) -> list[TextItem]:
-        """An attribute's texts. If most have a marker, the rest would only teach it blandness."""
-        items = [item for item in self.train if item.attribute == attribute]
-        others = every - {attribute}
-        marked = [item for item in items if any(self._strong_markers(item, to) for to in others)]
-        return marked if 2 * len(marked) > len(items) else items
 
     def _codes(self, names: list[str]) -> dict[str, list[int]]:
         codes = [self._bare(f"{name}:") for name in names]
@@ -107,7 +98,9 @@ class CaeTask(Task):
         noised = [self._noise(item, to, rng) for item, to in zip(items, others, strict=True)]
 
         denoised = list(range(len(items))) if recipe.dae_weight else []
-        cycled = list(range(ceil(recipe.cycle_share * len(items)))) if recipe.cc_weight else []
+        waiting = model.training and self.progress < recipe.cycle_start
+        cc_weight = 0 if waiting else recipe.cc_weight
+        cycled = list(range(ceil(recipe.cycle_share * len(items)))) if cc_weight else []
         pseudo = self.pseudo_transfer(noised[: len(cycled)], others[: len(cycled)])
         sources = [noised[row] for row in denoised]
         sources += [self._masked(pseudo[row], items[row].attribute) for row in cycled]
@@ -115,13 +108,14 @@ class CaeTask(Task):
         targets["owners"] = torch.arange(len(sources), device=self.model.device)
         scored = score_texts(self.model, model, self._inputs(sources) | targets)
         split = len(denoised)
-        losses = cae_loss(scored[:split], scored[split:], recipe.dae_weight, recipe.cc_weight)
+        losses = cae_loss(scored[:split], scored[split:], recipe.dae_weight, cc_weight)
         return losses if model.training else losses | self._figures(items, others)
 
     @torch.no_grad()
     def pseudo_transfer(self, sources: list[list[int]], destinations: list[int]) -> list[str]:
         """Decode each source greedily, under its destination's control code."""
-        outputs, was_training = {}, self.model.training
+        outputs: dict[int, str] = {}
+        was_training = self.model.training
         self.model.eval()
         for to in set(destinations):
             rows = [row for row, destination in enumerate(destinations) if destination == to]
@@ -141,16 +135,16 @@ class CaeTask(Task):
         if not transfer.markers:
             tokens = {"mask": transfer.mask, "vocabulary": self._ordinary, "special": self._special}
             return uniform_noise(item.tokens, rng, rate=rate, **tokens)  # type: ignore[arg-type]
-        markers = self._strong_markers(item, to)
+        found = self.markers.find(item.text, to, item.attribute)
         spans = attribute_noise(
-            item.text, rng, markers, rate=rate, empty_rate=self.recipe.empty_rate
+            item.text,
+            rng,
+            found,
+            strong=self.markers.strong,
+            rate=rate,
+            empty_rate=self.recipe.empty_rate,
         )
         return transfer.hide(item.text, self._core.encode(item.text), spans)
-
-    def _strong_markers(self, item: TextItem, to: int) -> list[tuple[int, int]]:
-        """Training masks no weak ones, so that the model fills every mask with a telling word."""
-        found = self.markers.find(item.text, to, item.attribute)
-        return [span for span, evidence in found.items() if evidence >= self.markers.strong]
 
     def _masked(self, text: str, to: int) -> list[int]:
         """What the model reads when it is asked for a transfer."""

@@ -34,14 +34,22 @@ def uniform_noise(
 
 
 def attribute_noise(
-    text: str, rng: Random, markers: list[tuple[int, int]], *, rate: float, empty_rate: float
+    text: str,
+    rng: Random,
+    found: dict[tuple[int, int], float],
+    *,
+    strong: float,
+    rate: float,
+    empty_rate: float,
 ) -> list[tuple[int, int]]:
-    """The spans to mask: the text's `markers`, or if it has none, random words at `rate`.
+    """The spans to mask: the markers `found`, or if none is strong, random words at `rate`.
 
     At `empty_rate` a text also gets a mask that hides nothing, so that the model learns to delete.
     """
     words = [word.span() for word in WORD.finditer(text)]
-    spans = list(markers) or [word for word in words if rng.random() < rate]
+    spans = list(found)
+    if max(found.values(), default=0) < strong:
+        spans = spans[:1] + [word for word in words if rng.random() < rate]
     if words and rng.random() < empty_rate:
         start, _ = rng.choice(words)
         spans.append((start, start))

@@ -106,4 +106,13 @@ class PairedTask(Task):
 
     def describe(self) -> Metadata:
         pairs = sum(len(item.targets) for item in self.train)
-        return Metadata(lowercase=self._lowercase, provenance={"training_pairs": pairs})
+        return Metadata(
+            lowercase=self._lowercase,
+            short_list=self._short_list() if self.recipe.short_list else [],
+            provenance={"training_pairs": pairs},
+        )
+
+    def _short_list(self) -> list[int]:
+        """The tokens that some target has and its source lacks, and the end token."""
+        new = (set(target) - set(item.copy) for item in self.train for target in item.targets)
+        return sorted({self.tokenizer.eos_token_id}.union(*new))

@@ -27,6 +27,7 @@ class Recipe(BaseModel):
     dae_weight: float = Field(1.0, ge=0)
     cc_weight: float = Field(1.0, ge=0)
     cycle_share: float = Field(0.25, gt=0, le=1)
+    cycle_start: float = Field(0.8, ge=0, lt=1)
     noise: Literal["attribute", "uniform"] = "attribute"
     noise_rate: float = Field(0.15, ge=0, le=1)
     marker_strength: float = Field(2.5, gt=0)
@@ -66,6 +67,7 @@ class Recipe(BaseModel):
     eval_examples: int = Field(256, ge=1)
     patience: int = Field(3, ge=0)
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    short_list: bool = False
     save_fp16: bool = False
 
     @model_validator(mode="before")
@@ -92,8 +94,8 @@ class Recipe(BaseModel):
             raise ValueError("only 'cae' takes a bottleneck")
         if self.validation and self.objective == "cae":
             raise ValueError("'cae' holds out validation_share, and takes no validation file")
-        if not self.dae_weight + self.cc_weight:
-            raise ValueError("dae_weight and cc_weight cannot both be 0")
+        if not self.dae_weight and (self.cycle_start or not self.cc_weight):
+            raise ValueError("with no dae_weight, cc_weight must be above 0 and cycle_start 0")
         if self.low >= self.high or self.low_name == self.high_name:
             raise ValueError("low must be below high, and their names must differ")
         return self

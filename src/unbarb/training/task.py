@@ -41,6 +41,7 @@ class Task(ABC):
     tokenizer: Any
     train: Sequence[Item]
     validation: Sequence[Item]
+    progress = 0.0  # The share of the run's steps that are done.
 
     @abstractmethod
     def collate(self, items: list[Any]) -> dict[str, Any]: ...

@@ -98,6 +98,7 @@ class TaskTrainer(Trainer):
     def compute_loss(
         self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any
     ) -> Any:
+        self.task.progress = self.state.global_step / self.state.max_steps
         with self.accelerator.autocast():
             figures = self.task.losses(model, inputs)
         loss = figures.pop("loss")

@@ -115,12 +115,12 @@ class Delimited(Table):
             taken.append(again.popleft() if again else next(lines, ""))
             return taken[-1]
 
-        quoting = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
         while True:
             taken.clear()
             reader = csv.reader(
                 iter(take, ""), delimiter=dialect.delimiter, quoting=quoting, strict=True
-            )  # type: ignore[arg-type]
+            )
             try:
                 if (cells := next(reader, None)) is None:
                     return

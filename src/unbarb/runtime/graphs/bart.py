@@ -9,17 +9,17 @@ from unbarb.runtime.graphs.seq2seq import (
     DecoderInputs,
     Seq2Seq,
     embedding_name,
-    output_layer,
     remember,
 )
+from unbarb.runtime.metadata import Metadata
 
 _POSITION_OFFSET = 2
 _EPSILON = 1e-5
 
 
 class Bart(Seq2Seq):
-    def __init__(self, config: dict[str, Any], *, bottleneck: bool) -> None:
-        super().__init__(config, bottleneck=bottleneck)
+    def __init__(self, config: dict[str, Any], metadata: Metadata) -> None:
+        super().__init__(config, metadata)
         self.layers = config["decoder_layers"]
         self.heads = config["decoder_attention_heads"]
         self.head_size = config["d_model"] // self.heads
@@ -30,8 +30,7 @@ class Bart(Seq2Seq):
         x = self._embed(g, "encoder", tokens, positions)
         for layer in range(self.config["encoder_layers"]):
             name = f"encoder.layers.{layer}"
-            keys, values = self._keys_values(g, x, name, heads)
-            x = self._attention(g, x, f"{name}.self_attn", heads, keys, values, bias)
+            x = self._attention(g, x, f"{name}.self_attn", heads, bias)
             x = self._feed_forward(g, x, name)
         return x
 
@@ -43,19 +42,11 @@ class Bart(Seq2Seq):
         x = self._embed(g, "decoder", inputs.tokens, inputs.positions, inputs.summary)
         for layer in range(self.layers):
             name = f"decoder.layers.{layer}"
-            own = remember(g, layer, *self._keys_values(g, x, name, self.heads))
-            x = self._attention(g, x, f"{name}.self_attn", self.heads, *own, inputs.causal_bias)
+            x = self._attention(g, x, f"{name}.self_attn", self.heads, inputs.causal_bias, layer)
             if not inputs.summary:
-                cross = f"cross.{layer}.k", f"cross.{layer}.v", inputs.source_bias
-                x = self._attention(g, x, f"{name}.encoder_attn", self.heads, *cross)
+                x = self._cross_attention(g, x, f"{name}.encoder_attn", inputs.source_bias, layer)
             x = self._feed_forward(g, x, name)
         return x
-
-    def logits(self, g: Graph, hidden: str) -> str:
-        logits = g.linear(hidden, output_layer(g))
-        if "final_logits_bias" in g.weights and g.weights["final_logits_bias"].any():
-            return g.op("Add", logits, g.weights["final_logits_bias"])
-        return logits
 
     def _embed(
         self, g: Graph, side: str, tokens: str, positions: str, summary: str | None = None
@@ -69,16 +60,24 @@ class Bart(Seq2Seq):
         x = g.op("Add", x, g.embed(shifted, f"{side}.embed_positions.weight"))
         return g.layer_norm(x, f"{side}.layernorm_embedding", _EPSILON)
 
-    def _keys_values(self, g: Graph, x: str, name: str, heads: int) -> tuple[str, str]:
-        keys, values = (g.heads(g.linear(x, f"{name}.self_attn.{p}_proj"), heads) for p in "kv")
-        return keys, values
-
     def _attention(
-        self, g: Graph, x: str, name: str, heads: int, keys: str, values: str, bias: str
+        self, g: Graph, x: str, name: str, heads: int, bias: str, cache: int | None = None
     ) -> str:
-        scale = (self.config["d_model"] // heads) ** -0.5
-        query = g.heads(g.linear(x, f"{name}.q_proj", scale=scale), heads)
-        update = g.linear(g.attend(query, keys, values, bias), f"{name}.out_proj")
+        scales = {"q": (self.config["d_model"] // heads) ** -0.5, "k": 1, "v": 1}
+        query, keys, values = g.project(
+            x, {f"{name}.{p}_proj": s for p, s in scales.items()}, heads
+        )
+        if cache is not None:
+            keys, values = remember(g, cache, keys, values)
+        return self._add_attended(g, x, name, g.attend(query, keys, values, bias))
+
+    def _cross_attention(self, g: Graph, x: str, name: str, bias: str, layer: int) -> str:
+        [query] = g.project(x, {f"{name}.q_proj": self.head_size**-0.5}, self.heads)
+        mixed = g.attend(query, f"cross.{layer}.k", f"cross.{layer}.v", bias)
+        return self._add_attended(g, x, name, mixed)
+
+    def _add_attended(self, g: Graph, x: str, name: str, mixed: str) -> str:
+        update = g.linear(mixed, f"{name}.out_proj")
         return g.layer_norm(g.op("Add", x, update), f"{name}_layer_norm", _EPSILON)
 
     def _feed_forward(self, g: Graph, x: str, name: str) -> str:

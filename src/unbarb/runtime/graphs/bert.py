@@ -25,17 +25,17 @@ def build_bert(g: Graph, config: dict[str, Any]) -> None:
 
     for layer in range(config["num_hidden_layers"]):
         name = f"encoder.layer.{layer}"
-        query = g.heads(g.linear(x, f"{name}.attention.self.query", scale=scale), heads)
-        keys = g.heads(g.linear(x, f"{name}.attention.self.key"), heads)
-        values = g.heads(g.linear(x, f"{name}.attention.self.value"), heads)
+        scales = {"query": scale, "key": 1, "value": 1}
+        layers = {f"{name}.attention.self.{part}": value for part, value in scales.items()}
+        query, keys, values = g.project(x, layers, heads)
         x = add_and_norm(x, g.attend(query, keys, values, bias), f"{name}.attention.output")
         inner = g.activation(g.linear(x, f"{name}.intermediate.dense"), config["hidden_act"])
         x = add_and_norm(x, inner, f"{name}.output")
 
     if "classifier.weight" in g.weights:
-        pooled = g.op("Tanh", g.linear(g.op("Gather", x, 0, axis=1), "pooler.dense"))
+        pooled = g.op("Tanh", g.linear(g.op("Slice", x, [0], [1], [1]), "pooler.dense"))
         # Not a float MatMul, whose rounding depends on the number of rows in the batch.
-        products = g.op("Mul", g.op("Unsqueeze", pooled, [1]), g.weights["classifier.weight"])
+        products = g.op("Mul", pooled, g.weights["classifier.weight"])
         logits = g.op("ReduceSum", products, [2], keepdims=0)
         g.output("logits", g.op("Add", logits, g.weights["classifier.bias"]))
     else:

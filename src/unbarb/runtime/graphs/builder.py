@@ -1,7 +1,6 @@
 """The layers that Transformer graphs are made of, in float or int8."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -56,7 +55,6 @@ class Graph:
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
         self._constants: dict[str, TensorProto] = {}
-        self._quantised: dict[str, tuple[str, str]] = {}
 
     def save(self, path: Path) -> None:
         graph = helper.make_graph(
@@ -73,7 +71,8 @@ class Graph:
 
     def output(self, name: str, value: str) -> str:
         """Rename a value that nothing uses yet. An Identity node would copy it."""
-        next(node for node in reversed(self._nodes) if node.output[0] == value).output[0] = name
+        outputs = next(node.output for node in reversed(self._nodes) if value in node.output)
+        outputs[list(outputs).index(value)] = name
         self._outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
         return name
 
@@ -98,14 +97,42 @@ class Graph:
 
     def linear(self, x: str, layer: str, *, scale: float = 1.0) -> str:
         """The stored layer, times `scale`."""
-        weight = self.weights[f"{layer}.weight"] * np.float32(scale)
+        return self._side_by_side(x, {layer: scale})
+
+    def project(self, x: str, layers: Mapping[str, float], heads: int) -> list[str]:
+        """Layers of one size, each times its scale and cut into heads, in a single product."""
+        parts = self.op("Reshape", self._side_by_side(x, layers), [0, 0, len(layers) * heads, -1])
+        whole = self.op("Transpose", parts, perm=[0, 2, 1, 3])
+        if len(layers) == 1:
+            return [whole]
+        names = [f"{whole}.{index}" for index in range(len(layers))]
+        self._nodes.append(
+            helper.make_node("Split", [whole], names, axis=1, num_outputs=len(names))
+        )
+        return names
+
+    def _side_by_side(self, x: str, layers: Mapping[str, float]) -> str:
+        def stacked(part: str) -> np.ndarray:
+            scaled = [self.weights[f"{name}.{part}"] * np.float32(s) for name, s in layers.items()]
+            return np.concatenate(scaled)
+
+        first = next(iter(layers))
+        y = self.product(x, stacked("weight"), first)
+        return self.op("Add", y, stacked("bias")) if f"{first}.bias" in self.weights else y
+
+    def product(self, x: str, weight: np.ndarray, name: str) -> str:
+        """`x` times a weight of [outputs, inputs]."""
         if self._int8:
-            y = self._int8_product(x, weight, layer)
-        else:
-            y = self.op("MatMul", x, self.constant(weight.T, f"{layer}.float"))
-        if f"{layer}.bias" not in self.weights:
-            return y
-        return self.op("Add", y, self.weights[f"{layer}.bias"] * np.float32(scale))
+            return self._int8_product(x, weight, name)
+        return self.op("MatMul", x, self.constant(weight.T, f"{name}.float"))
+
+    def negated_product(self, left: str, right: str, *, transposed: bool = False) -> str:
+        """Minus the product of two values, with the same bits however many rows `left` has.
+
+        Without the sign, ONNX Runtime has another kernel for one row, which rounds differently.
+        """
+        settings = {"alpha": -1.0, "transB": int(transposed), "domain": "com.microsoft"}
+        return self.op("FusedMatMul", left, right, **settings)
 
     def _int8_product(self, x: str, weight: np.ndarray, layer: str) -> str:
         rotation = _rotation(weight.shape[1])
@@ -126,14 +153,12 @@ class Graph:
 
     def _quantise_rows(self, x: str, rotation: np.ndarray) -> tuple[str, str]:
         """Scale each token by its own maximum. A shared scale would tie a text to its batch."""
-        if x not in self._quantised:
-            blocks = self.op("Reshape", x, [-1, len(rotation)])
-            turned = self.op("MatMul", blocks, self.constant(rotation, f"rotation{len(rotation)}"))
-            even = self.op("Reshape", turned, self.op("Shape", x))
-            largest = self.op("Max", self.op("ReduceMax", self.op("Abs", even), [-1]), _TINY)
-            rows = self.op("QuantizeLinear", self.op("Div", even, largest), _STEP, np.uint8(128))
-            self._quantised[x] = rows, largest
-        return self._quantised[x]
+        blocks = self.op("Reshape", x, [0, 0, -1, len(rotation)])
+        turned = self.op("MatMul", blocks, self.constant(rotation, f"rotation{len(rotation)}"))
+        even = self.op("Reshape", turned, [0, 0, -1])
+        largest = self.op("Max", self.op("ReduceMax", self.op("Abs", even), [-1]), _TINY)
+        rows = self.op("QuantizeLinear", self.op("Div", even, largest), _STEP, np.uint8(128))
+        return rows, largest
 
     def layer_norm(self, x: str, layer: str, epsilon: float) -> str:
         gain, bias = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
@@ -151,15 +176,9 @@ class Graph:
             return self.op("Gelu", x, approximate="none" if name == "gelu" else "tanh")
         raise ModelError(f"The activation function '{name}' is not supported.")
 
-    def heads(self, x: str, count: int) -> str:
-        return self.op("Transpose", self.op("Reshape", x, [0, 0, count, -1]), perm=[0, 2, 1, 3])
-
     def attend(self, query: str, keys: str, values: str, bias: str) -> str:
-        # The two signs cancel. With alpha 1, ONNX Runtime has another kernel for a single query,
-        # which rounds differently, and a draft's tokens would not get greedy decoding's bits.
-        product = partial(self.op, "FusedMatMul", alpha=-1.0, domain="com.microsoft")
-        shares = self.op("Softmax", self.op("Sub", bias, product(query, keys, transB=1)))
-        mixed = self.op("Neg", product(shares, values))
+        scores = self.op("Sub", bias, self.negated_product(query, keys, transposed=True))
+        mixed = self.op("Neg", self.negated_product(self.op("Softmax", scores), values))
         return self.op("Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, -1])
 
     def bias_from(self, allowed: str) -> str:
@@ -173,7 +192,7 @@ class Graph:
         return tokens, self.op("Range", 0, length, 1), self.padding_bias()
 
     def padding_bias(self) -> str:
-        real = self.input("real", np.bool_, ["batch", "source"])
+        real = self.input("real", np.bool_, ["cross rows", "source"])
         return self.bias_from(self.op("Unsqueeze", real, [1, 2]))
 
 

@@ -10,18 +10,21 @@ from unbarb.runtime.graphs.seq2seq import (
     Seq2Seq,
     distance_matrix,
     embedding_name,
-    output_layer,
     remember,
 )
+from unbarb.runtime.metadata import Metadata
 
 
 class T5(Seq2Seq):
-    def __init__(self, config: dict[str, Any], *, bottleneck: bool) -> None:
-        super().__init__(config, bottleneck=bottleneck)
+    def __init__(self, config: dict[str, Any], metadata: Metadata) -> None:
+        super().__init__(config, metadata)
         self.layers = config.get("num_decoder_layers") or config["num_layers"]
         self.heads = config["num_heads"]
         self.head_size = config["d_kv"]
         self.max_tokens = config.get("n_positions", 512)
+        tied = config.get("tie_word_embeddings", True)
+        if config["model_type"] == "t5" and config.get("scale_decoder_outputs", tied):
+            self.output_scale = config["d_model"] ** -0.5
 
     def encode(self, g: Graph, tokens: str, positions: str, bias: str) -> str:
         distances = distance_matrix(g, positions, positions)
@@ -50,22 +53,13 @@ class T5(Seq2Seq):
             x = self._feed_forward(g, x, f"{name}.2")
         return self._norm(g, x, "decoder.final_layer_norm")
 
-    def logits(self, g: Graph, hidden: str) -> str:
-        tied = self.config.get("tie_word_embeddings", True)
-        scaled = self.config["model_type"] == "t5" and self.config.get(
-            "scale_decoder_outputs", tied
-        )
-        scale = self.config["d_model"] ** -0.5 if scaled else 1.0
-        return g.linear(hidden, output_layer(g), scale=scale)
-
     def _norm(self, g: Graph, x: str, name: str) -> str:
         return g.rms_norm(x, name, self.config.get("layer_norm_epsilon", 1e-6))
 
     def _self_attention(self, g: Graph, x: str, name: str, bias: str, cache: int | None) -> str:
         normed = self._norm(g, x, f"{name}.layer_norm")
-        query, keys, values = (
-            g.heads(g.linear(normed, f"{name}.SelfAttention.{part}"), self.heads) for part in "qkv"
-        )
+        layers = {f"{name}.SelfAttention.{part}": 1 for part in "qkv"}
+        query, keys, values = g.project(normed, layers, self.heads)
         if cache is not None:
             keys, values = remember(g, cache, keys, values)
         mixed = g.attend(query, keys, values, bias)
@@ -73,7 +67,7 @@ class T5(Seq2Seq):
 
     def _cross_attention(self, g: Graph, x: str, name: str, bias: str, layer: int) -> str:
         normed = self._norm(g, x, f"{name}.layer_norm")
-        query = g.heads(g.linear(normed, f"{name}.EncDecAttention.q"), self.heads)
+        [query] = g.project(normed, {f"{name}.EncDecAttention.q": 1}, self.heads)
         mixed = g.attend(query, f"cross.{layer}.k", f"cross.{layer}.v", bias)
         return g.op("Add", x, g.linear(mixed, f"{name}.EncDecAttention.o"))
 
