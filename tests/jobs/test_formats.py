@@ -82,9 +82,10 @@ def test_plain_text_gives_a_line_for_each_line(rewrite):
 
 def test_json_lines_keep_their_own_spelling(rewrite):
     first = f'{{"n":1.10,"big":123456789012345678901,"body":"{RUDE}","t":["\\u00e9"]'
-    lines = rewrite("a.jsonl", f'{first}}}\n\n{{}}\n{{"body": 7}}').out.split("\n")
-    assert lines[0].startswith(first) and lines[1] == ""
-    assert [json.loads(lines[i])["body_civil"] for i in (0, 2, 3)] == [CIVIL, "", "7"]
+    lines = rewrite("a.jsonl", f'{first}}}\n\n{{}}\n{{"body": 7}}').out.splitlines()
+    assert lines[0].startswith(first)
+    assert [json.loads(line)["body_civil"] for line in lines] == [CIVIL, "", "7"]
+    assert rewrite("empty.jsonl", "", "--column=body").code == 0
 
 
 def test_parquet_keeps_its_types(rewrite, tmp_path):
@@ -184,6 +185,7 @@ def test_a_bad_row_stops_the_run_or_is_marked(rewrite, tmp_path, name, bad, caus
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], [], "Cannot read"),
         ("a.xlsx", CLEAN, [], "as a workbook"),
         ("a.parquet", CLEAN, [], "as Parquet"),
+        ("a.json", '[{"body": "Hi"}]\n', ["--column=body"], "not JSON Lines"),
         ("a.xls", CLEAN, [], "does not take"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",

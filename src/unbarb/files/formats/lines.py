@@ -6,8 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
+from unbarb.errors import InputError
 from unbarb.files.formats.base import Added, Reading, Row, Table, as_text, column_key
 from unbarb.files.text import UNDECODED, find_encoding, is_undecoded, split_end, stream_lines
+
+_MALFORMED = "malformed"
 
 
 class _Lines(Table):
@@ -38,8 +41,10 @@ class PlainText(_Lines):
 class JsonLines(_Lines):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
-        records = (_parse(text)[0] for text, _ in self._lines() if text.strip())
-        self.columns = list(dict.fromkeys(name for record in records for name in record))
+        names = dict.fromkeys(name for _, record, _ in self._records() for name in record)
+        self.columns = list(names or reading.columns or ["text"])
+        if self.columns == [_MALFORMED]:
+            raise InputError(f"{path} is not JSON Lines, which has one whole object on each line.")
 
     def rows(self) -> Iterator[Row]:
         for number, record, fault in self._records():
@@ -53,14 +58,14 @@ class JsonLines(_Lines):
 
     def extend(self, file: IO[bytes], added: Added) -> None:
         for text, end in self._lines():
-            line = text.encode(errors="surrogateescape")
             if text.strip():
                 new = dict(zip(added.columns, next(added.cells), strict=True))
                 record, fault = _parse(text)
-                # Spliced in, so that numbers and escapes keep their spelling.
-                spliced = line.rstrip()[:-1] + b", " + json_bytes(new)[1:]
-                line = spliced if record and not fault else json_bytes(record | new)
-            file.write(line + (end or "\n").encode())
+                if record and not fault:  # Spliced in, so numbers and escapes keep their spelling.
+                    line = f"{text.rstrip()[:-1]}, ".encode() + json_bytes(new)[1:]
+                else:
+                    line = json_bytes(record | new)
+                file.write(line + (end or "\n").encode())
 
     def _records(self) -> Iterator[tuple[int, dict[str, Any], str | None]]:
         for number, (text, _) in enumerate(self._lines(), 1):
@@ -76,7 +81,7 @@ def _parse(line: str) -> tuple[dict[str, Any], str | None]:
     except (ValueError, RecursionError) as error:
         fault = f"not valid JSON ({getattr(error, 'msg', 'too long or too deep')})"
     fault = UNDECODED if is_undecoded(line) else fault
-    return ({"malformed": line}, fault) if fault else (record, None)
+    return ({_MALFORMED: line}, fault) if fault else (record, None)
 
 
 def json_bytes(record: Mapping[str, Any]) -> bytes:
