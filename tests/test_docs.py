@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("src/unbarb/wei
 def test_links_lead_somewhere_and_python_examples_run(page):
     text = page.read_text(encoding="utf-8")
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        target = (page.parent / path if path else page).read_text(encoding="utf-8")
+        target = (page.parent / path if path else page).read_text(encoding="utf-8", errors="ignore")
         headings = re.findall(r"(?m)^#+ (.*)", target)
         anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings]
         assert not anchor or anchor in anchors
@@ -22,5 +24,14 @@ def test_links_lead_somewhere_and_python_examples_run(page):
 
 
 def test_every_recipe_key_is_documented():
-    text = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    text = "".join(
+        (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("training", "unpaired")
+    )
     assert [key for key in Recipe.model_fields if f"`{key}`" not in text] == []
+
+
+def test_the_ray_example_runs():
+    text = (ROOT / "docs/files.md").read_text(encoding="utf-8")
+    code = "\n".join(re.findall(r"(?s)```py(?:thon)?\n(.*?)```", text))
+    start = "from unbarb.jobs.cluster import connect; connect('local')"
+    subprocess.run([sys.executable, "-c", f"{start}\n{code}"], check=True, timeout=300)

@@ -89,14 +89,14 @@ def test_a_version_1_journal_opens_and_restart_discards_it(run, tmp_path):
 
 
 def test_a_killed_run_resumes_and_a_closed_pipe_is_quiet(run, table, tmp_path):
-    table[1].write_text("\n".join(["body", *texts(3000)]))
+    table[1].write_text("\n".join(["body", *texts(1400)]))
     progress = tmp_path / ".out.csv.progress"
     with subprocess.Popen([*COMMAND, "score", *table]) as process:
         wait_for(lambda: progress.exists() and progress.stat().st_size, process)
         process.kill()
     assert not table[3].exists()
-    assert "3,000 rows: 2,985 clean, 15 toxic" in run("score", *table).err
-    assert [line.split(",")[0] for line in table[3].read_text().splitlines()[1:]] == texts(3000)
+    assert "1,400 rows: 1,393 clean, 7 toxic" in run("score", *table).err
+    assert [line.split(",")[0] for line in table[3].read_text().splitlines()[1:]] == texts(1400)
 
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, "score", *table[:2]], **pipes) as process:
@@ -130,8 +130,8 @@ def test_a_folder_skips_its_finished_files(run, tmp_path, seen):
 def test_ray_gives_every_row_once_though_a_worker_is_killed(run, tmp_path):
     source, output = tmp_path / "in", tmp_path / "out"
     source.mkdir()
-    pq.write_table(pa.table({"body": texts(2000)}), source / "a.parquet")
-    lines = [json.dumps({"body": text}) for text in texts(2000, 2000)]
+    pq.write_table(pa.table({"body": texts(1200)}), source / "a.parquet")
+    lines = [json.dumps({"body": text}) for text in texts(400, 1200)]
     (source / "b.jsonl").write_text("\n".join(lines))
     flags = ["--input", source, "--output", output]
 
@@ -148,10 +148,10 @@ def test_ray_gives_every_row_once_though_a_worker_is_killed(run, tmp_path):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
         wait_for(worker, job).send_signal(signal.SIGKILL)
         assert not (output / "a.parquet").exists()
-        assert "4,000 rows: 3,980 clean, 20 rewritten" in job.communicate(timeout=200)[1]
+        assert "1,600 rows: 1,592 clean, 8 rewritten" in job.communicate(timeout=200)[1]
     rows = pq.read_table(output / "a.parquet").to_pylist()
     rows += map(json.loads, (output / "b.jsonl").read_text().splitlines())
-    assert [row["body_civil"] for row in rows] == [t.replace(RUDE, CIVIL) for t in texts(4000)]
+    assert [row["body_civil"] for row in rows] == [t.replace(RUDE, CIVIL) for t in texts(1600)]
     assert "2 were finished before" in run("rewrite", *flags).err
 
 

@@ -43,7 +43,7 @@ def run_on_ray(
 ) -> Iterator[Outcome]:
     """Each file's outcome, as it ends. A file that fails does not stop the others."""
     require_extra("ray", "--ray")
-    ray = _connect(address)
+    ray = connect(address)
     try:
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = context.print_on_execution_start = False
@@ -76,7 +76,8 @@ def run_on_ray(
         ray.shutdown()
 
 
-def _connect(address: str) -> Any:
+def connect(address: str) -> Any:
+    """The `ray` module, connected to a cluster or to a new local one."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if address == LOCAL:  # Despite its name, this keeps Ray on the loopback address everywhere.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")

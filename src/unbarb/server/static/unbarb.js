@@ -17,6 +17,7 @@
       white-space: pre-wrap }
     :where(.unbarb del) { background: #e5484d40 }
     :where(.unbarb ins) { background: #30a46c45 }
+    :where(.unbarb del + ins) { margin-left: .2em }
     :where(.unbarb-note) { padding-left: .6rem; border-left: 3px solid #d98c00 }
     :where(.unbarb fieldset) { min-width: 0; margin: 0 0 .6rem; padding: 0; border: 0 }
     :where(.unbarb legend) { padding: 0; font-size: .875em }

@@ -1,0 +1,63 @@
+"""Measure jobs on files: memory against the number of rows, and Ray against one process.
+
+python benchmarks/files.py memory [SUFFIX...]
+python benchmarks/files.py ray [ROWS]
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+from machine import describe_machine, peak_megabytes
+from workload import mixed_sentences
+
+FILES = 8
+
+
+def run(*arguments):
+    """The seconds and peak megabytes of one command."""
+    start, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "unbarb", "rewrite", "--column=body", *map(str, arguments)]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None:
+            with suppress(OSError, TypeError):  # It has just ended.
+                peak = peak_megabytes(process.pid)
+            time.sleep(0.2)
+    assert process.returncode == 0
+    return time.perf_counter() - start, peak
+
+
+def memory(folder, suffixes):
+    """Short texts, so that it ends soon, and all different, so that the cache cannot help."""
+    for suffix in suffixes or ["csv"]:
+        for rows in (10_000, 100_000):
+            texts = [
+                f"Part {n}" if n % 1000 else f"Who moved my damn part {n}?" for n in range(rows)
+            ]
+            table, path = pd.DataFrame({"id": range(rows), "body": texts}), folder / f"in.{suffix}"
+            getattr(table, f"to_{suffix}".replace("xlsx", "excel"))(path, index=False)
+            _, peak = run("--input", path, "--output", folder / f"out.{suffix}")
+            print(f"{suffix}, {rows:,} rows: {peak:.0f} MB")
+
+
+def ray(folder, arguments):
+    texts = mixed_sentences(int(arguments[0]) if arguments else 20_000)
+    (folder / "in").mkdir()
+    size = -(-len(texts) // FILES)
+    for part in range(FILES):
+        table = pd.DataFrame({"body": texts[part * size : (part + 1) * size]})
+        table.to_parquet(folder / f"in/{part}.parquet")
+    for name, flags in (("one", []), ("ray", ["--ray"])):
+        seconds, _ = run("--input", folder / "in", "--output", folder / name, *flags)
+        print(f"{name}: {seconds:.0f} s, {len(texts) / seconds:.1f} rows/s", flush=True)
+    print("Same rows:", pd.read_parquet(folder / "one").equals(pd.read_parquet(folder / "ray")))
+
+
+if __name__ == "__main__":
+    print(describe_machine("onnxruntime", "ray"))
+    with tempfile.TemporaryDirectory() as scratch:
+        {"memory": memory, "ray": ray}[sys.argv[1]](Path(scratch), sys.argv[2:])

@@ -1,0 +1,24 @@
+"""The sentences that timings share."""
+
+import random
+
+from unbarb.corpora import comments
+from unbarb.corpora.paired import load_paired
+
+
+def toxic_sentences():
+    return [example.source for example in load_paired("paradetox").test]
+
+
+def harmless_sentences():
+    """Clauses of harmless Wikipedia comments that no model was trained on, of 4 to 20 words."""
+    talk = [row["text"] for row in comments.rows("wiki-talk/gn.csv") if row["label"] == "0"]
+    return [text for text in dict.fromkeys(comments.clauses(talk)) if 3 < len(text.split()) <= 20]
+
+
+def mixed_sentences(count):
+    """All different, and every tenth one toxic."""
+    splits, rng = load_paired("paradetox"), random.Random(0)
+    toxic = [example.source for example in splits.test + splits.validation + splits.train]
+    harmless = rng.sample(harmless_sentences(), count)
+    return [harmless[i] if i % 10 else toxic[i // 10] for i in range(count)]
