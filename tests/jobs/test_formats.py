@@ -199,5 +199,35 @@ def test_check_names_places_and_never_words(rewrite, run, tmp_path):
     done = rewrite("a.csv", f"body\nHello\n{RUDE}\nDas ist ein sehr schönes Haus.\n", "--check")
     assert done.code == 1 and done.out.startswith(f"{tmp_path / 'a.csv'}:3: toxic")
     assert "a.csv:4: not English" in done.err and "damn" not in done.out + done.err
+    (tmp_path / "b.txt").write_text("Hello")
+    assert run("score", "--check", "--input", tmp_path / "b.txt", tmp_path / "a.csv").code == 1
     assert run("score", "--check", "Hello").code == 0
     assert run("rewrite", "--check", stdin=RUDE.encode()).code == 1
+
+
+@pytest.mark.parametrize("text", ["£5", "¯\\_(ツ)_/¯", "see you soon\u200b", "🙂"])
+def test_short_utf8_is_never_taken_for_windows_text(rewrite, text):
+    assert parse(rewrite("a.csv", f"body\n{text}\n").out)[1][0] == text
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "warning"),
+    [
+        ("a.csv", "id,body,likes\n1,first line\nrest,5\n", "line 2: fewer cells"),
+        ("a.csv", "Body\nid,body\n1,Hi\n2,Ho\n", "line 2: taken as the header"),
+        ("a.csv", "body\nÀÉÎ\n".encode("cp1252"), "read as Windows-1252"),
+        ("a.jsonl", '{"body": "Hi"}\n{"text": "Ho"}', "line 2: no field 'body'"),
+    ],
+)
+def test_a_doubtful_reading_gets_a_warning(rewrite, name, data, warning):
+    done = rewrite(name, data, "--column=body")
+    assert done.code == 0 and warning in done.err
+
+
+def test_conversion_leaves_the_users_cells_alone(rewrite, tmp_path):
+    rewrite("a.tsv", 'n\tn\tn 2\tbody\n-5\t+44\t3\t"code:\n\there"\n', to="b.csv")
+    assert [row[:4] for row in parse((tmp_path / "b.csv").read_text())] == [
+        ["n", "n 3", "n 2", "body"],
+        ["-5", "+44", "3", "code:\n\there"],
+    ]
+    assert "no one Parquet type" in rewrite("a.jsonl", '{"a": "Hi", "b": {}}', to="b.parquet").err

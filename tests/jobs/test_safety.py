@@ -125,6 +125,7 @@ def test_a_folder_skips_its_finished_files(run, tmp_path, seen):
     assert "2 files, of which 1 were" in again and "1 rewritten, 1 clean" in again
     assert seen == [RUDE, "Hello", "Hello"]
     assert "another unresolved" in run("rewrite", *flags, "--unresolved=keep").err
+    assert "0 were finished" in run("rewrite", *flags, "--unresolved=keep", "--restart").err
 
 
 def test_ray_gives_every_row_once_though_a_worker_is_killed(run, tmp_path):

@@ -88,15 +88,16 @@ def test_a_large_body_is_refused_before_it_has_all_been_sent(serve):
     assert client.post("/v1/score", data={"text": "a"}).status_code == 415
 
 
-def test_a_long_text_lets_short_ones_by_and_is_dropped_when_its_client_leaves(serve):
+@pytest.mark.parametrize("text", [LONG, LONG.replace("?", "")], ids=["sentences", "run-on"])
+def test_a_long_text_lets_short_ones_by_and_is_dropped_when_its_client_leaves(serve, text):
     client = serve()
-    with send(client.base_url, json.dumps({"text": LONG})):
+    with send(client.base_url, json.dumps({"text": text})):
         until(client.scheduler.waiting)
         [work] = client.scheduler.waiting()
         assert client.post("/v1/rewrite", json={"text": RUDE}).json()["text"] == CIVIL
         assert "unbarb_queue_depth 1.0" in client.get("/metrics").text
     until(work.future.cancelled)
-    assert len(work.outcomes[0]) < 1000
+    assert work.unread or work.flagged
     counts = client.get("/metrics").text
     assert 'unbarb_texts_total{route="/v1/rewrite",status="rewritten"} 1.0' in counts
     assert 'unbarb_request_seconds_count{route="/v1/rewrite"} 1.0' in counts

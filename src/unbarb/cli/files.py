@@ -1,6 +1,7 @@
 """What `rewrite` and `score` do with --input and --check."""
 
 import logging
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 Input = Annotated[
-    Path | None, Option("--input", help="A text file or table, or a folder or glob of them.")
+    list[Path] | None, Option("--input", help="A text file or table, or a folder or glob of them.")
 ]
 Output = Annotated[
     Path | None, Option(help="The file to write, or for many a folder. Default: standard output.")
@@ -46,7 +47,7 @@ Workers = Annotated[int | None, Option(min=1, help="Ray actors. Default: one for
 class Files:
     """The commands' flags of the same names."""
 
-    source: Path | None
+    source: list[Path] | None
     output: Path | None
     column: str | None
     sheet: str | None
@@ -63,13 +64,20 @@ class Files:
     def among(cls, flags: dict[str, Any]) -> "Files":
         """Those among a command's arguments. Refuses any that do not go together."""
         files = cls(**{field.name: flags[field.name] for field in fields(cls)})
-        files._admit(flags["texts"])
+        texts = flags["texts"] or []
+        if files.check and files.source:  # A hook puts its files' names after the command.
+            files, texts = replace(files, source=[*files.source, *map(Path, texts)]), []
+        files._admit(texts)
         return files
 
-    def _admit(self, texts: list[str] | None) -> None:
+    def _admit(self, texts: list[str]) -> None:
         given = {name for name, value in vars(self).items() if value}
         if self.source and texts:
             raise InputError("Give texts or --input, not both.")
+        if len(self.source or ()) > 1 and not self.check:
+            raise InputError("Give one --input. For many files, give their folder or a glob.")
+        if self.check and any(map(os.path.isfile, texts)):
+            logger.warning("A file's name is checked as a text. To check the file, use --input.")
         if not self.source and (need := given & {"output", "column", "sheet", "encoding", "ray"}):
             raise InputError(f"--{min(need)} needs --input.")
         if self.check and given & {"output", "ray", "as_json"}:
@@ -89,11 +97,11 @@ class Files:
             rewriter, task, reading, self.on_error == "keep", self.formula_guard, self.restart
         )
         if self.check:
-            report(_verdicts(replace(job, task="score"), self.source))
+            report(v for path in self.source for v in _verdicts(replace(job, task="score"), path))
         if task == "rewrite":
             rewriter.models.prefetch()
         try:
-            counts = self._write(job, self.source)
+            counts = self._write(job, self.source[0])
         except (KeyboardInterrupt, OSError):
             if self.output:
                 logger.info("Stopped. The same command goes on from here, without --restart.")
@@ -117,13 +125,16 @@ class Files:
 
     def _write_many(self, job: "Job", source: Path) -> Counter[str]:
         from unbarb.jobs.cluster import run_on_ray
-        from unbarb.jobs.folder import plan, run_one
+        from unbarb.jobs.folder import forget, plan, run_one
         from unbarb.jobs.job import Worker
         from unbarb.jobs.progress import Progress
 
         if not self.output:
             raise InputError("For several files, and for --ray, name an --output folder.")
-        files, worker = plan(source, self.output), Worker(job)
+        files, job = plan(source, self.output), replace(job, restart=False)
+        worker = Worker(job)
+        if self.restart:
+            forget(files)
         if self.ray:
             outcomes = run_on_ray(job, files, self.ray, self.workers)
         else:

@@ -1,6 +1,5 @@
 """Texts from the command line or a pipe, and results to standard output."""
 
-import json
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -49,6 +48,6 @@ def _decode(line: bytes, options: Options) -> str:
 
 
 def write_json(record: dict[str, Any]) -> None:
-    # A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape.
-    line = json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace").decode()
-    print(line, flush=True)
+    from unbarb.files.formats.lines import json_bytes
+
+    print(json_bytes(record).decode(), flush=True)

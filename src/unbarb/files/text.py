@@ -1,7 +1,10 @@
 """Open text files, plain or gzipped, as people save them."""
 
+import codecs
 import gzip
 import io
+import logging
+import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -13,8 +16,11 @@ import charset_normalizer
 
 from unbarb.errors import InputError
 
+logger = logging.getLogger(__name__)
+
 MAX_ROW = 16_000_000
 UNDECODED = "a byte does not fit the file's encoding. Name the right one with --encoding"
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -42,12 +48,15 @@ def find_encoding(path: Path) -> str:
         lines = iter(lambda: file.readline(MAX_ROW), b"")
         sample = next((line for line in lines if not line.isascii()), b"")
         sample += file.read(len(sample) % 2 if sample.startswith(b"\xff\xfe") else 0)
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if match is None:
+    # Of those that can decode it, not the likeliest: one line is too little to judge by.
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    possible = {name for match in matches for name in match.could_be_from_charset}
+    encoding = next((name for name in _ENCODINGS if name in possible), None)
+    if encoding is None:
         raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Try --encoding.")
-    return "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+    if encoding == "cp1252":
+        logger.warning("%s is not UTF-8, so it is read as Windows-1252.", path)
+    return "utf_8_sig" if sample.startswith(codecs.BOM_UTF8) else encoding
 
 
 def stream_lines(path: Path, encoding: str) -> Iterator[str]:

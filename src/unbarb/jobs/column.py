@@ -10,6 +10,7 @@ import regex
 
 from unbarb.errors import InputError
 from unbarb.files.formats.base import Table, as_text, column_key
+from unbarb.files.formats.delimited import Delimited
 from unbarb.options import Options
 
 logger = logging.getLogger(__name__)
@@ -75,6 +76,8 @@ def _only_text(table: Table) -> int:
         raise InputError(
             f"Say which column of {table.path} holds the text with --column: {choices}."
         )
+    if isinstance(table, Delimited):  # Its header is a guess too, and may be a row of data.
+        logger.info("Reading column %d of %s, under its header.", found[0] + 1, table.path)
     return found[0]
 
 

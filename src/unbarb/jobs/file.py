@@ -50,6 +50,8 @@ class FileRun:
                     raise InputError(f"{message} --on-error keep passes such rows through.")
                 if faults <= _NAMED_FAULTS:
                     logger.warning("%s The row is left unchecked.", message)
+        for doubt, line in self.table.doubts.items():
+            logger.warning("%s: %s.", self.table.place(line), doubt)
 
     def results(self, journal: Journal | None = None) -> Iterator[tuple[Cell, Verdict]]:
         """Each row's cell and verdict: first those in the journal, then new ones, added to it."""

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import logging
 import os
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from unbarb.files.formats import FORMATS
 from unbarb.jobs.file import FileRun
 from unbarb.jobs.job import Worker
 from unbarb.jobs.journal import beside, identify, replacing, require_same
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,15 @@ def find_files(source: Path) -> tuple[Path, list[Path]]:
         found = list(map(Path, glob.glob(str(source), recursive=True)))  # noqa: PTH207
     else:
         root, found = source.parent, [source]
-    # Hidden files, markers such as _SUCCESS, and Excel's lock files hold no data.
-    files = [
-        path
-        for path in sorted(found)
-        if path.is_file()
-        and not any(part.startswith((".", "_", "~$")) for part in path.relative_to(root).parts)
-    ]
+    files = []
+    for path in filter(Path.is_file, sorted(found)):
+        parts = path.relative_to(root).parts
+        if any(part.startswith((".", "~$")) for part in parts):  # Hidden, or Excel's lock file.
+            continue
+        if any(part.startswith("_") for part in parts):  # Such as Spark's _SUCCESS and _delta_log.
+            logger.warning("Passing over %s, for its underscore.", path)
+        else:
+            files.append(path)
     if not files:
         raise InputError(f"Found no files to read in {source}.")
     return root, files
@@ -51,7 +56,7 @@ def plan(source: Path, folder: Path) -> list[tuple[Path, Path]]:
     """Each input with its output, which has the same place and name in `folder`."""
     root, files = find_files(source)
     folder, inputs = folder.resolve(), [path.resolve() for path in files]
-    inside = source.is_dir() and folder.is_relative_to(root.resolve())
+    inside = (source.is_dir() or "**" in source.parts) and folder.is_relative_to(root.resolve())
     if inside or any(path.is_relative_to(folder) for path in inputs):
         raise InputError(f"Choose an --output folder that is apart from the input, not {folder}.")
     if folder.is_file():
@@ -59,10 +64,17 @@ def plan(source: Path, folder: Path) -> list[tuple[Path, Path]]:
     return [(Path(os.path.abspath(p)), folder / p.relative_to(root)) for p in files]  # noqa: PTH100
 
 
+def forget(files: list[tuple[Path, Path]]) -> None:
+    """Discard all earlier work at once, so that a restart can itself be resumed."""
+    for _, output in files:
+        for kind in ("done", "progress"):
+            beside(output, kind).unlink(missing_ok=True)
+
+
 def run_one(worker: Worker, source: Path, output: Path) -> Outcome:
     job, record = worker.job, beside(output, "done")
     identity = identify(job, source) | {"formula_guard": job.formula_guard}
-    if record.exists() and output.exists() and not job.restart:
+    if record.exists() and output.exists():
         stored = json.loads(record.read_bytes())
         require_same(stored["identity"], identity, output)
         return Outcome(Counter(stored["counts"]), skipped=True)

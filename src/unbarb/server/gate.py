@@ -40,7 +40,7 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         route = scope.get("path", "").removeprefix(scope.get("root_path", ""))
-        if scope["type"] != "http" or route not in (*ROUTES, "/metrics"):
+        if scope["type"] != "http" or not route.startswith(("/v1/", "/metrics")):
             return await self.app(scope, receive, send)
         started, headers = time.perf_counter(), Headers(scope=scope)
 
@@ -53,7 +53,7 @@ class Gate:
             body: bytes | Response = refusal(
                 401, (["header", "authorization"], "Send the API key.")
             )
-        elif route in ROUTES and scope["method"] == "POST":
+        elif scope["method"] == "POST":
             body = await self._body(headers, receive)
         else:
             return await self.app(scope, receive, counting)

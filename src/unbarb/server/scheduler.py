@@ -7,7 +7,6 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
-from itertools import islice
 from typing import Any
 
 from unbarb.errors import InputError
@@ -19,10 +18,10 @@ from unbarb.text.sentences import Passage, split_sentences
 
 logger = logging.getLogger(__name__)
 
-# Sentences in one turn: of one request, and of all. A turn takes about a tenth of a second when
-# one request has it, and under a second when it is full.
-_DETECT = 16, 96
-_REWRITE = 3, 12
+# Words in one turn: of one request, and of all. A request's turn is at least one sentence.
+_DETECT = 200, 1200
+_REWRITE = 40, 160
+_READ_AHEAD = 32
 # Beyond so many waiting characters, only short requests are let in.
 _MAX_CHARACTERS, _SHORT = 500_000, 2000
 
@@ -44,8 +43,8 @@ class Work:
         self.findings: list[list[Finding]] = [[] for _ in texts]
         self.outcomes: list[dict[int, Outcome]] = [{} for _ in texts]
 
-    def read_ahead(self, count: int) -> None:
-        while len(self.unread) < count and self.split < len(self.texts):
+    def read_ahead(self) -> None:
+        while len(self.unread) < _READ_AHEAD and self.split < len(self.texts):
             self.unread.extend((self.split, s) for s in split_sentences(self.texts[self.split]))
             self.split += 1
 
@@ -117,10 +116,13 @@ class Scheduler:
             if room <= 0:
                 break
             with self._failing(work):
-                if taken := list(islice(pending(work), each)):
-                    groups[work.options] += [(work, *item) for item in taken]
-                    room -= len(taken)
-                    served.append(work)
+                words = 0
+                for index, item in pending(work):
+                    groups[work.options].append((work, index, item))
+                    if (words := words + len(getattr(item, "sentence", item).words)) >= each:
+                        break
+                room -= words
+                served += [work] if words else []
                 work.finish_if_done()  # It may hold no sentence at all.
         for options, items in groups.items():
             works = list(dict.fromkeys(work for work, _, _ in items))
@@ -138,7 +140,7 @@ class Scheduler:
                 self._queue.sort(key=served.__contains__)
 
     def _unread(self, work: Work) -> deque[tuple[int, Passage]]:
-        work.read_ahead(_DETECT[0])
+        work.read_ahead()
         return work.unread
 
     def _detect(self, batch: Batch, items: list[tuple[Work, int, Passage]]) -> None:

@@ -16,6 +16,7 @@ from unbarb.text.words import find_words, plain_text
 # on characters keeps two clauses together inside every model's 512 tokens.
 _CLAUSE_WORDS = 32
 _CLAUSE_CHARACTERS = 250
+_SENTENCE_CLAUSES = 6
 _WINDOW = 2000
 
 # A line, with the lines that only continue it: hard-wrapped prose goes on in lower case.
@@ -67,12 +68,22 @@ def split_sentences(text: str) -> list[Passage]:
     ]
     outline = blank_out(blank_out(prose, protected, "X"), odd, "X")
     view = blank_out(text, [span for span in protected if not span.reading], "\0")
-    sentences = []
+    sentences: list[Passage] = []
     for start, end in _sentence_spans(outline):
         inside = words[bisect_left(starts, start) : bisect_left(starts, end)]
         if inside:
-            sentences.append(Passage(view, start, end, tuple(inside)))
+            sentences += _bounded(Passage(view, start, end, tuple(inside)))
     return sentences
+
+
+def _bounded(sentence: Passage) -> Iterator[Passage]:
+    """A run-on of many clauses counts as several sentences, so that none takes long."""
+    clauses = split_clauses(sentence)
+    for first in range(0, len(clauses), _SENTENCE_CLAUSES):
+        part = clauses[first : first + _SENTENCE_CLAUSES]
+        start, words = part[0].start, tuple(word for clause in part for word in clause.words)
+        end = start + len(sentence.text[start : part[-1].end].rstrip())
+        yield Passage(sentence.text, start, max(end, words[-1].end), words)
 
 
 def split_clauses(sentence: Passage) -> list[Passage]:

@@ -1,7 +1,7 @@
 """Tables in every format, chosen by a file's name."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any
 
@@ -60,9 +60,9 @@ def convert(table: Table, kind: str, file: IO[bytes], added: Added) -> None:
     names = distinct(table.columns)
     header, rows = [*names, *added.columns], _joined(table, added)
     if kind == "parquet":
-        from unbarb.files.formats.parquet import infer_schema, write_parquet
+        from unbarb.files.formats.parquet import write_parquet
 
-        write_parquet(file, rows, infer_schema(table, names, added))
+        write_parquet(file, table, names, rows, added)
     elif kind == "xlsx":
         from unbarb.files.formats.xlsx import write_xlsx
 
@@ -70,14 +70,20 @@ def convert(table: Table, kind: str, file: IO[bytes], added: Added) -> None:
     elif kind == "jsonl":
         file.writelines(json_bytes(dict(zip(header, row, strict=True))) + b"\n" for row in rows)
     else:
-        delimiter = "\t" if kind == "tsv" else ","
-        write_delimited(file, chain([header], rows), delimiter, added.formula_guard)
+        # Text from a format in which it could never be a formula must not become one here.
+        guarded = [not isinstance(table, Delimited)] * len(names) + [True] * len(added.columns)
+        guarded = [guard and added.formula_guard for guard in guarded]
+        write_delimited(file, chain([header], rows), "\t" if kind == "tsv" else ",", guarded)
 
 
 def distinct(names: Sequence[str]) -> list[str]:
     """A repeated name gets a number."""
-    repeats = [names[:index].count(name) for index, name in enumerate(names)]
-    return [f"{name} {n + 1}" if n else name for name, n in zip(names, repeats, strict=True)]
+    found: dict[str, None] = {}
+    for name in names:
+        numbered = (f"{name} {number}" for number in count(2))
+        unused = (n for n in numbered if n not in found and n not in names)
+        found[next(unused) if name in found else name] = None
+    return list(found)
 
 
 def _joined(table: Table, added: Added) -> Iterator[Sequence[Any]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 HEADER_ROWS = 50
+TITLED = "taken as the header, so what is above it is left unchecked"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Table(ABC):
 
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path, self.reading = path, reading
+        self.doubts: dict[str, int] = {}  # What may have been misread, and where it first was.
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:
@@ -76,16 +78,18 @@ def used_width(values: Sequence[Any]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[Any]], columns: Sequence[str]) -> int | None:
-    """The first row that names a column; with none given, the first as wide as most rows."""
-    if columns:
-        wanted = set(map(column_key, columns))
-        fits = [any(column_key(as_text(value)) in wanted for value in row) for row in rows]
-    else:
-        widths = [used_width(row) for row in rows]
-        counts = Counter(filter(None, widths))
-        usual = max(counts, key=lambda width: (counts[width], width), default=1)
-        fits = [width >= usual for width in widths]
-    return fits.index(True) if any(fits) else None
+    """The first row that names a column and is as wide as most; else the first that names one."""
+    counts = Counter(filter(None, map(used_width, rows)))
+    usual = max(counts, key=lambda width: (counts[width], width), default=1)
+    wanted = set(map(column_key, columns))
+    named = [i for i, row in enumerate(rows) if any(column_key(as_text(v)) in wanted for v in row)]
+    # A header may leave its last column unnamed.
+    wide = [
+        index
+        for index in (named if columns else range(len(rows)))
+        if used_width(rows[index]) >= (usual - 1 if len(rows[index]) >= usual > 2 else usual)
+    ]
+    return next(iter(wide + named), None)
 
 
 def as_text(value: Any) -> str:

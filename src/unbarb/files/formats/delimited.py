@@ -6,13 +6,14 @@ import io
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO, Any
 
 from unbarb.errors import InputError
 from unbarb.files.formats.base import (
     HEADER_ROWS,
+    TITLED,
     Added,
     Reading,
     Row,
@@ -31,6 +32,7 @@ from unbarb.files.text import (
 )
 
 _DELIMITERS = ",;\t|"
+_SHORT = "fewer cells than the header, so the rest are taken as empty"
 _BAD_QUOTE = "a cell that starts with a double quote must end with one, and double those inside it"
 
 
@@ -71,6 +73,9 @@ class Delimited(Table):
         self.encoding = reading.encoding or find_encoding(path)
         self.dialect, self._header = self._find_header()
         self.columns = self._header.cells
+        above = takewhile(lambda r: r.line < self._header.line, self._records(self.dialect))
+        if any(used_width(record.cells) for record in above):
+            self.doubts[TITLED] = self._header.line
         if is_undecoded(self._header.raw):
             raise InputError(f"{self.place(self._header.line)}: {UNDECODED}.")
 
@@ -81,8 +86,11 @@ class Delimited(Table):
             if used > width and not fault:
                 fault = (
                     f"{used} cells under a header of {width}. "
-                    f"Put a cell that holds {self.dialect.delimiter!r} in double quotes"
+                    f"Put a cell that holds {self.dialect.delimiter!r} in double quotes, "
+                    "with no space before them"
                 )
+            if len(record.cells) < width and not fault:
+                self.doubts.setdefault(_SHORT, record.line)
             yield Row(record.line, (record.cells + [""] * width)[: max(used, width)], fault)
 
     def extend(self, file: IO[bytes], added: Added) -> None:
@@ -147,13 +155,15 @@ class Delimited(Table):
         if not found:
             raise InputError(self._no_header())
         _, delimiter, header = max(found, key=lambda candidate: candidate[0])
-        return Dialect(delimiter, delimiter != "\t" or self._is_quoted_tsv()), header
+        return Dialect(delimiter, delimiter != "\t" or not self._is_plain_tsv(header)), header
 
-    def _is_quoted_tsv(self) -> bool:
-        return not any(
+    def _is_plain_tsv(self, header: _Record) -> bool:
+        """Whether its quotes make no sense as quoting, and its rows are whole without them."""
+        plain = (r for r in self._records(Dialect("\t", quoted=False)) if r.line > header.line)
+        return any(
             record.fault == _BAD_QUOTE or any("\t" in c and "\n" in c for c in record.cells)
             for record in self._records(Dialect("\t"))
-        )
+        ) and all(len(record.cells) in (0, len(header.cells)) for record in plain)
 
     def _no_header(self) -> str:
         if not self.reading.columns:
@@ -166,9 +176,10 @@ class Delimited(Table):
 
 
 def write_delimited(
-    file: IO[bytes], rows: Iterable[Sequence[Any]], delimiter: str, formula_guard: bool
+    file: IO[bytes], rows: Iterable[Sequence[Any]], delimiter: str, guarded: Sequence[bool]
 ) -> None:
+    """`guarded` says which columns get the formula guard."""
     dialect = Dialect(delimiter)
     for row in rows:
-        line = dialect.join([dialect.cell(value, formula_guard) for value in row])
+        line = dialect.join(list(map(dialect.cell, row, guarded)))
         file.write(f"{line}\n".encode(errors="backslashreplace"))

@@ -54,6 +54,8 @@ class JsonLines(_Lines):
         name = self.columns[column]
         spellings = [name, *(n for n in self.columns if column_key(n) == column_key(name))]
         for number, record, fault in self._records():
+            if not fault and record.keys().isdisjoint(spellings):
+                self.doubts.setdefault(f"no field '{name}', so its text is taken as empty", number)
             yield number, next((record[n] for n in spellings if n in record), None), fault
 
     def extend(self, file: IO[bytes], added: Added) -> None:
@@ -85,6 +87,15 @@ def _parse(line: str) -> tuple[dict[str, Any], str | None]:
 
 
 def json_bytes(record: Mapping[str, Any]) -> bytes:
-    # JSON has no NaN. A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape.
-    finite = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in record.items()}
-    return json.dumps(finite, ensure_ascii=False, default=as_text).encode(errors="backslashreplace")
+    # A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape.
+    text = json.dumps(_finite(record), ensure_ascii=False, default=as_text)
+    return text.encode(errors="backslashreplace")
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN and no infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -57,25 +57,24 @@ class Parquet(Table):
             raise InputError(f"Cannot read {self.path} as Parquet: {error}") from error
 
 
-def infer_schema(table: Table, names: Sequence[str], added: Added) -> Any:
-    """The types that hold every value of a table in another format."""
+def write_parquet(
+    file: IO[bytes], table: Table, names: list[str], rows: Iterable[Sequence[Any]], added: Added
+) -> None:
+    """Write the `rows` made from a table in another format, in types that hold all its values."""
     schema = pa.schema([(name, pa.null()) for name in names])
     try:
-        for rows in _chunks(row.values for row in table.rows()):
-            found = pa.record_batch(list(zip(*rows, strict=False)), names=list(names)).schema
+        for chunk in _chunks(row.values[: len(names)] for row in table.rows()):
+            found = pa.record_batch(list(zip(*chunk, strict=True)), names=names).schema
             schema = pa.unify_schemas([schema, found], promote_options="permissive")
+        schema = pa.schema([*schema, *_fields(added)])
+        with pq.ParquetWriter(file, schema) as writer:
+            for chunk in _chunks(rows):
+                writer.write_batch(pa.record_batch(list(zip(*chunk, strict=True)), schema=schema))
     except (pa.ArrowException, OverflowError, UnicodeError) as error:
         raise InputError(
             f"A column of {table.path} has no one Parquet type ({type(error).__name__}). "
             "Write JSON Lines instead."
         ) from error
-    return pa.schema([*schema, *_fields(added)])
-
-
-def write_parquet(file: IO[bytes], rows: Iterable[Sequence[Any]], schema: Any) -> None:
-    with pq.ParquetWriter(file, schema) as writer:
-        for chunk in _chunks(rows):
-            writer.write_batch(pa.record_batch(list(zip(*chunk, strict=True)), schema=schema))
 
 
 def _fields(added: Added) -> list[Any]:

@@ -1,11 +1,14 @@
 """Excel workbooks."""
 
 import datetime
+import logging
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
@@ -14,6 +17,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from unbarb.errors import InputError
 from unbarb.files.formats.base import (
     HEADER_ROWS,
+    TITLED,
     Added,
     Reading,
     Row,
@@ -22,6 +26,8 @@ from unbarb.files.formats.base import (
     find_header,
     used_width,
 )
+
+logger = logging.getLogger(__name__)
 
 _MAX_ROWS, _MAX_CHARACTERS, _MAX_INTEGER = 1_048_576, 32_767, 10**15
 _STYLES = ("font", "fill", "border", "alignment", "number_format", "protection")
@@ -35,8 +41,14 @@ class Xlsx(Table):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
         self._sheet, self._header, names = self._find_header()
+        width, self._computed = 0, False
         with self._open(formulas=True) as book:
-            width = max(map(used_width, book[self._sheet].values))
+            for number, row in enumerate(book[self._sheet].rows, 1):
+                used = used_width([cell.value for cell in row])
+                width = max(width, used)
+                self._computed |= any(cell.data_type == "f" for cell in row)
+                if used and number < self._header:
+                    self.doubts[TITLED] = self._header
         self.columns = [*map(as_text, names), *[""] * width][:width]
 
     def rows(self) -> Iterator[Row]:
@@ -45,6 +57,17 @@ class Xlsx(Table):
             for number, values in enumerate(book[self._sheet].values, 1):
                 if number > self._header and used_width(values):
                     yield Row(number, [*values, *[None] * width][:width])
+
+    def cells(self, column: int) -> Iterator[tuple[int, Any, str | None]]:
+        formulas = set()
+        if self._computed:
+            with self._open(formulas=True) as book:
+                rows = book[self._sheet].iter_rows(min_col=column + 1, max_col=column + 1)
+                formulas = {cell.row for (cell,) in rows if cell.data_type == "f"}
+        for line, value, _ in super().cells(column):
+            if value is None and line in formulas:
+                self.doubts.setdefault("a formula with no saved value, taken as empty", line)
+            yield line, value, None
 
     def extend(self, file: IO[bytes], added: Added) -> None:
         copy, width = Workbook(write_only=True), len(self.columns)
@@ -64,6 +87,11 @@ class Xlsx(Table):
                         upcoming = next(lines, None) if number == upcoming else upcoming
                     sheet.append(cells)
         copy.save(file)
+        logger.info(
+            "The copy has the cells and their styles, but no layout, links, notes or charts."
+        )
+        if self._computed:
+            logger.warning("Its formulas have no values until a spreadsheet has saved it.")
 
     def _find_header(self) -> tuple[str, int, Sequence[Any]]:
         found, wanted = [], self.reading.sheet
@@ -84,14 +112,19 @@ class Xlsx(Table):
             )
         return found[0]
 
-    def _open(self, *, formulas: bool = False) -> closing[Any]:
+    @contextmanager
+    def _open(self, *, formulas: bool = False) -> Iterator[Any]:
         try:
             book = load_workbook(self.path, read_only=True, data_only=not formulas)
         except Exception as error:  # The zip and XML readers each raise their own kinds.
             raise InputError(f"Cannot read {self.path} as a workbook: {error}") from error
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs write wrong ones, which would hide rows.
-        return closing(book)
+        try:
+            with closing(book):
+                yield book
+        except (SyntaxError, BadZipFile, zlib.error) as error:  # XML errors are of the first kind.
+            raise InputError(f"{self.path} is damaged: {error}") from error
 
 
 def write_xlsx(file: IO[bytes], rows: Iterable[Sequence[Any]]) -> None:

@@ -66,11 +66,11 @@
       request?.abort();
     }
 
-    function check(event) {
+    function check() {
       if (writing) return;
       stop();
       show("");
-      if (textarea.value.trim() && !event?.isComposing) timer = setTimeout(ask, delay);
+      if (textarea.value.trim()) timer = setTimeout(ask, delay);
     }
 
     async function ask() {
@@ -187,7 +187,6 @@
     const listen = (target, type, handler) =>
       target?.addEventListener(type, handler, { signal: listeners.signal });
     listen(textarea, "input", check);
-    listen(textarea, "compositionend", check);
     listen(textarea.form, "reset", () => setTimeout(check));
     check();
     return {
