@@ -45,7 +45,7 @@ def memory(folder, suffixes):
 
 
 def ray(folder, arguments):
-    texts = mixed_sentences(int(arguments[0]) if arguments else 20_000)
+    texts = mixed_sentences(int(arguments[0]) if arguments else 16_000)
     (folder / "in").mkdir()
     size = -(-len(texts) // FILES)
     for part in range(FILES):

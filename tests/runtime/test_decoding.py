@@ -11,6 +11,7 @@ from unbarb import InputError
 from unbarb.pretrained import load_model
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
+from unbarb.runtime.metadata import Metadata
 
 FP32 = Hardware(precision="fp32")
 RNG = random.Random(0)
@@ -125,3 +126,22 @@ def test_beams_differ_and_avoid_words(rewriter):
 def test_a_text_that_the_model_cannot_hold_is_refused_not_cut(bases):
     with pytest.raises(InputError, match="102 tokens, and this model takes 96"):
         Generator(bases["bart"], FP32).generate(["cat " * 100])
+
+
+def test_a_short_list_keeps_the_sources_own_tokens_and_fp32_ignores_it(tmp_path):
+    tiny.save(tmp_path, tiny.bart, init_std=0.4)
+    whole = Generator(tmp_path, Hardware())
+    exact, listed = Generator(tmp_path, FP32).generate(TEXTS), [0, 2, 7]
+    Metadata(short_list=listed).write(tmp_path)
+    short, rows = Generator(tmp_path, Hardware()), [whole.tokenise(text) for text in TEXTS[:4]]
+    for row, output in zip(rows, short.generate_tokens(rows), strict=True):
+        assert set(output) <= {*row, *listed, 3}
+        decoder, start = short.begin([row]), np.array([short.start])
+        logits = decoder.step(start)[0, 0, decoder.columns(row)]
+        np.testing.assert_allclose(logits, whole.begin([row]).step(start)[0, 0, row], atol=0.3)
+    assert Generator(tmp_path, FP32).generate(TEXTS) == exact != short.generate(TEXTS)
+
+
+def test_the_shipped_generator_copies_words_that_are_not_on_its_short_list(rewriter):
+    [output] = rewriter.generate(["damn zygomatic arches confuse my orthodontist"])
+    assert output.startswith("Zygomatic") and "orthodontist" in output

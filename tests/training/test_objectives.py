@@ -97,3 +97,22 @@ def test_a_batch_takes_one_encoder_pass_and_one_decoder_pass(task):
         part.register_forward_hook(lambda _, __, output: rows.append(len(output[0])))
     task.losses(task.model, task.collate(task.train))
     assert rows == [2, 3 + 2]  # Two sources; then three targets and two copies.
+
+
+def test_rejected_rewrites_join_the_copy_as_negatives(bases, tmp_path):
+    rows = "source,reference,rejected,rejected2\ndarn cat,cat,awful cat,darn\ndarn dog,dog,,\n"
+    (tmp_path / "pairs.csv").write_text(rows)
+    settings = {"base": str(bases["bart"]), "pairs": tmp_path / "pairs.csv", "validation_share": 0}
+    task = PairedTask(parse_recipe(settings))
+
+    def p(item, labels):
+        inputs = {"input_ids": torch.tensor([item.tokens]), "labels": torch.tensor([labels])}
+        return (-task.model(**inputs).loss).exp().item()
+
+    terms = [
+        log(1 + sum(p(item, text) for text in [item.copy, *item.rejected]) / p(item, *item.targets))
+        for item in task.train
+    ]
+    assert [len(item.rejected) for item in task.train] == [2, 0]
+    losses = task.losses(task.model, task.collate(task.train))
+    assert losses["count"].item() == pytest.approx(sum(terms) / 2, rel=1e-4)

@@ -13,6 +13,7 @@ from unbarb.evaluation.judges import Classifier
 from unbarb.runtime.encoder import Encoder
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
+from unbarb.runtime.hub import base_of
 from unbarb.runtime.metadata import Metadata
 from unbarb.training import train
 from unbarb.training.cae import TextItem
@@ -92,6 +93,19 @@ def test_a_folder_that_holds_something_else_is_left_alone(recipe, tmp_path):
     with pytest.raises(InputError, match="not an empty folder"):
         train(recipe(max_steps=1), tmp_path)
     assert (tmp_path / "run/unbarb.json").stat().st_mtime_ns == saved
+
+
+def test_an_adapter_is_trained_further(recipe, bases, tmp_path):
+    first = train(recipe(max_steps=5), tmp_path / "first")
+    further = recipe(max_steps=2, learning_rate=1e-6).model_copy(update={"base": str(first)})
+    second = train(further, tmp_path / "second")
+    before, after = (load_file(run / "adapter_model.safetensors") for run in (first, second))
+    assert 0 < max(np.abs(before[name] - after[name]).max() for name in before) < 1e-5
+    assert base_of(second) == bases["bart"]
+    whole = train(further.model_copy(update={"lora_rank": 0}), tmp_path / "whole")
+    assert base_of(whole) == whole
+    with pytest.raises(InputError, match="set lora_rank to 16"):
+        train(further.model_copy(update={"lora_rank": 4}), tmp_path / "other")
 
 
 def test_early_stopping_keeps_the_best_step(recipe, tmp_path):

@@ -1,7 +1,6 @@
 """Simple systems to compare with."""
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
 
 import torch
 from transformers import AutoModelForMaskedLM
@@ -11,7 +10,7 @@ from unbarb.evaluation.systems import System
 from unbarb.files.pairs import Example
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime.hub import locate
-from unbarb.text.changes import Change
+from unbarb.text.changes import Change, deleting
 from unbarb.text.edits import to_edits
 from unbarb.text.lexicon import SUSPECT
 from unbarb.text.sentences import Passage, split_clauses, split_sentences
@@ -61,8 +60,6 @@ def infill(sources: Sequence[str], masked_lm: str = MASKED_LM) -> list[str]:
 def _replace_listed(source: str, fill: Callable[[Passage, Change], str]) -> str:
     edits = []
     for clause in (c for sentence in split_sentences(source) for c in split_clauses(sentence)):
-        listed = [word.reading in SUSPECT for word in clause.words]
-        runs = [list(run) for rude, run in groupby(range(len(listed)), listed.__getitem__) if rude]
-        gaps = [Change(run[0], run[-1] + 1) for run in runs]
+        gaps = deleting(clause, {i for i, w in enumerate(clause.words) if w.reading in SUSPECT})
         edits += to_edits(clause, [Change(gap.first, gap.last, fill(clause, gap)) for gap in gaps])
     return apply_edits(source, edits)

@@ -5,11 +5,11 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unbarb.errors import InputError
-from unbarb.files.records import read_records
+from unbarb.files.records import Record, read_records
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +17,7 @@ _SOURCES = ("source", "input", "text", "toxic", "en_toxic_comment", "offensive-t
 _REFERENCE = re.compile(
     r"(reference|target|civil|neutral|output|en_neutral_comment|style-transferred-text)s?[ _-]?\d*"
 )
+_REJECTED = re.compile(r"rejected[ _-]?\d*")
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,14 @@ class Example:
     """A source, its references, and a difficulty grade where the corpus gives one.
 
     `to` is the attribute that a transfer is to have, where that is not simply "civil".
+    `rejected` holds bad rewrites, for the model to learn to avoid.
     """
 
     source: str
     references: tuple[str, ...]
     grade: int | None = None
     to: str | None = None
+    rejected: tuple[str, ...] = ()
 
 
 def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
@@ -40,12 +43,11 @@ def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
         if column is None:
             raise InputError(f"{path}, line {row.line}: no field named 'source'.")
         source = row.cells[column].strip()
-        cells = (cell.strip() for name, cell in row.cells.items() if _REFERENCE.fullmatch(name))
-        references = tuple(filter(None, cells))
+        references, rejected = _texts(row, _REFERENCE), _texts(row, _REJECTED)
         if source and (references or not need_references):
             grade = (row.cells.get("grade") or row.cells.get("type 1", "")).strip()
             level, to = int(grade) if grade.isdecimal() else None, row.cells.get("to", "").strip()
-            examples.append(Example(source, references, level, to or None))
+            examples.append(Example(source, references, level, to or None, rejected))
         else:
             skipped.append(row.line)
     if not examples:
@@ -63,12 +65,20 @@ def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
     return examples
 
 
+def _texts(row: Record, columns: re.Pattern[str]) -> tuple[str, ...]:
+    cells = (cell.strip() for name, cell in row.cells.items() if columns.fullmatch(name))
+    return tuple(filter(None, cells))
+
+
 def merge_sources(examples: Iterable[Example]) -> list[Example]:
     """Join the examples that have the same source."""
-    references: dict[str, list[str]] = {}
-    for example in examples:
-        references.setdefault(example.source, []).extend(example.references)
-    return [Example(source, tuple(texts)) for source, texts in references.items()]
+    merged: dict[str, Example] = {}
+    for new in examples:
+        old = merged.get(new.source, Example(new.source, ()))
+        merged[new.source] = replace(
+            old, references=old.references + new.references, rejected=old.rejected + new.rejected
+        )
+    return list(merged.values())
 
 
 def fingerprint(examples: Sequence[Example]) -> str:

@@ -43,7 +43,10 @@ class Finding:
     sentence: Passage
     scores: Scores
     clauses: tuple[tuple[Passage, float], ...]
-    supported: bool
+
+    @property
+    def supported(self) -> bool:
+        return bool(self.clauses)
 
     @property
     def refusal(self) -> Reason | None:
@@ -144,7 +147,7 @@ class Detector:
             max((score.threat for score in scores), default=0.0),
             max((score.identity_attack for score in scores), default=0.0),
         )
-        return Finding(sentence, overall, tuple(each), supported=bool(clauses))
+        return Finding(sentence, overall, tuple(each))
 
     def _score(self, views: Iterable[str]) -> None:
         if not (new := [view for view in dict.fromkeys(views) if view not in self._known]):

@@ -30,6 +30,13 @@ class Change:
         return [word.reading for word in ordinary_words(self.text)]
 
 
+def deleting(passage: Passage, indices: Collection[int]) -> list[Change]:
+    """One change for each run of the words at `indices`."""
+    grouped = groupby(range(len(passage.words)), indices.__contains__)
+    runs = [list(run) for taken, run in grouped if taken]
+    return [Change(run[0], run[-1] + 1) for run in runs]
+
+
 def find_changes(passage: Passage, output: str) -> list[Change]:
     """What `output` changes, apart from respellings such as "dont" to "don't"."""
     new = ordinary_words(output)
@@ -64,7 +71,7 @@ def smallest_first(
     """
 
     def is_filler(word: Word) -> bool:
-        return word.reading in INTENSIFIERS or not any(map(str.isalnum, passage.spelling(word)))
+        return word.reading in INTENSIFIERS or passage.is_emoji(word)
 
     def with_neighbours(needed: list[Change]) -> tuple[Change, ...]:
         rough = [c for c in needed if c.text or not all(map(is_filler, c.removed(passage)))]

@@ -1,9 +1,8 @@
 """Rude words that can simply be taken out."""
 
 from collections.abc import Collection
-from itertools import groupby
 
-from unbarb.text.changes import Change
+from unbarb.text.changes import Change, deleting
 from unbarb.text.lexicon import INSULTS, INTENSIFIERS, LISTS, SUSPECT
 from unbarb.text.sentences import Passage
 from unbarb.text.spans import Word
@@ -18,8 +17,10 @@ def safe_deletions(passage: Passage, also: Collection[Word] = ()) -> tuple[Chang
     readings = [word.reading for word in words]
     gone = {index for index, word in enumerate(words) if word in also}
     for index, word in enumerate(words):
-        emoji = word.reading in SUSPECT and not any(map(str.isalnum, passage.spelling(word)))
-        modifies = not _pause_after(passage, index) and readings[index + 1] not in LISTS["objects"]
+        emoji = word.reading in SUSPECT and passage.is_emoji(word)
+        modifies = (
+            not passage.pauses_before(index + 1) and readings[index + 1] not in LISTS["objects"]
+        )
         if emoji or (word.reading in INTENSIFIERS and modifies):
             gone.add(index)
         elif readings[index + 1 : index + 3] in (["the", "hell"], ["the", "fuck"]):
@@ -27,7 +28,7 @@ def safe_deletions(passage: Passage, also: Collection[Word] = ()) -> tuple[Chang
 
     start = 0
     for index in range(len(words)):
-        if _pause_after(passage, index):
+        if passage.pauses_before(index + 1):
             aside = readings[start : index + 1]
             at_edge = start == 0 or index + 1 == len(words)
             rude = [reading for reading in aside if reading not in _ADDRESS]
@@ -35,12 +36,4 @@ def safe_deletions(passage: Passage, also: Collection[Word] = ()) -> tuple[Chang
                 gone.update(range(start, index + 1))
             start = index + 1
 
-    runs = [list(run) for taken, run in groupby(range(len(words)), gone.__contains__) if taken]
-    return tuple(Change(run[0], run[-1] + 1) for run in runs)
-
-
-def _pause_after(passage: Passage, index: int) -> bool:
-    if index + 1 == len(passage.words):
-        return True
-    gap = passage.text[passage.words[index].end : passage.words[index + 1].start]
-    return bool(set(gap) & set(",.;:!?…"))
+    return tuple(deleting(passage, gone))

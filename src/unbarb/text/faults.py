@@ -173,10 +173,8 @@ def _neighbours(passage: Passage, boundary: int, step: int) -> list[str]:
     found: list[str] = []
     words = passage.words
     while len(found) < 4 and 0 <= (index := boundary if step > 0 else boundary - 1) < len(words):
-        if 0 < boundary < len(words):
-            gap = passage.text[words[boundary - 1].end : words[boundary].start]
-            if set(gap) & set(",.;:!?…—"):
-                break
+        if 0 < boundary < len(words) and passage.pauses_before(boundary):
+            break
         found.append(words[index].reading)
         boundary += step
     return found

@@ -27,6 +27,7 @@ _WIDE_END = regex.compile(r"[。！？]+")
 _BEFORE_CUT = regex.compile(r"[\s。！？]")
 _PLAIN_END = regex.compile(r"(?<![\w.])(\p{L}{2,20})(\.|[!?…]+) +(?=\p{Lu})")
 _WHOLE_WORDS = (ENGLISH | FUNCTION) - {"ll", "ve", "re"}
+_PAUSES = frozenset(",.;:!?…—")
 _JOINERS = frozenset(
     ["and", "but", "because", "so", "or", "while", "when", "if", "which", "who", "that", "then"]
 )
@@ -54,6 +55,17 @@ class Passage:
 
     def spelling(self, word: Word) -> str:
         return self.text[word.start : word.end]
+
+    def is_emoji(self, word: Word) -> bool:
+        return not any(map(str.isalnum, self.spelling(word)))
+
+    def pauses_before(self, index: int) -> bool:
+        """Whether punctuation, or the passage's edge, lies just before `words[index]`."""
+        if not 0 < index < len(self.words):
+            return True
+        return not _PAUSES.isdisjoint(
+            self.text[self.words[index - 1].end : self.words[index].start]
+        )
 
 
 def split_sentences(text: str) -> list[Passage]:

@@ -45,14 +45,17 @@ def count_term(s_y: Tensor, s_x: Tensor) -> Tensor:
 
 
 def pair_loss(
-    target: Scored, copy: Scored | None, *, objective: str, alpha: float, normalise: str
+    target: Scored, copy: Scored, *, objective: str, alpha: float, normalise: str
 ) -> dict[str, Tensor]:
-    """Equations 3 and 5 under "loss", with the parts that are worth logging beside it."""
+    """Equations 3 and 5 under "loss", with the parts that are worth logging beside it.
+
+    `copy` may have a column for each of several negatives. Their probabilities then add up.
+    """
     lm = lm_loss(target)
     if objective == "lm":
         return {"loss": lm, "lm": lm}
-    assert copy is not None
     s_y, s_x = target.score(normalise), copy.score(normalise)
+    s_x = s_x.view(len(s_y), -1).logsumexp(1)
     term = ut_term(s_x) if objective == "ut" else count_term(s_y, s_x)
     return {
         "loss": lm + alpha * term,

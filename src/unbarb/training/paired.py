@@ -15,7 +15,7 @@ from unbarb.files.pairs import Example, read_pairs
 from unbarb.runtime.metadata import Metadata
 from unbarb.training.likelihood import PADDING, score_texts
 from unbarb.training.models import prepare
-from unbarb.training.objectives import pair_loss
+from unbarb.training.objectives import Scored, pair_loss
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
 
@@ -26,10 +26,11 @@ class PairItem(Item):
 
     copy: list[int]
     targets: list[list[int]]
+    rejected: list[list[int]]
 
     @property
     def size(self) -> int:
-        return max(len(self.tokens), *map(len, self.targets))
+        return max(len(self.tokens), *map(len, self.targets + self.rejected))
 
 
 def load_splits(recipe: Recipe) -> Splits:
@@ -64,17 +65,25 @@ class PairedTask(Task):
             references = list(example.references)
             if self.recipe.references and len(references) > self.recipe.references:
                 references = chooser.sample(references, self.recipe.references)
-            copy, *targets = self.tokenizer(text_target=[example.source, *references]).input_ids
-            items.append(PairItem(self.tokenizer(example.source).input_ids, copy, targets))
+            rejected = example.rejected if self.recipe.objective == "count" else ()
+            texts = [example.source, *references, *(t for t in rejected if t not in references)]
+            copy, *others = self.tokenizer(text_target=texts).input_ids
+            tokens, split = self.tokenizer(example.source).input_ids, len(references)
+            items.append(PairItem(tokens, copy, others[:split], others[split:]))
         return within_limit(items, self.recipe.max_tokens)
 
     def collate(self, items: list[PairItem]) -> dict[str, Tensor]:
-        """`labels` holds every target, then each source's copy; `owners` gives their sources."""
+        """`labels` holds every target, then the negatives: each source's copy and rejected texts.
+
+        `owners` gives each row's source, and `negatives` each target's rows, padded with -1.
+        """
         texts = [target for item in items for target in item.targets]
         owners = [row for row, item in enumerate(items) for _ in item.targets]
-        if self.recipe.objective != "lm":
-            texts += [item.copy for item in items]
-            owners += range(len(items))
+        negatives = []
+        for row, item in enumerate(items):
+            own = [] if self.recipe.objective == "lm" else [item.copy, *item.rejected]
+            negatives += [list(range(len(texts), len(texts) + len(own)))] * len(item.targets)
+            texts, owners = texts + own, owners + [row] * len(own)
         labels = pad(texts, PADDING)
         return {
             "input_ids": pad([item.tokens for item in items], self.tokenizer.pad_token_id),
@@ -82,16 +91,15 @@ class PairedTask(Task):
             "labels": labels,
             "decoder_input_ids": self._shift_right(labels),
             "owners": torch.tensor(owners),
+            "negatives": pad(negatives, -1).long(),
         }
 
     def losses(self, model: nn.Module, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        target, copy = score_texts(self.model, model, batch), None
-        if self.recipe.objective != "lm":
-            pairs = len(batch["labels"]) - len(batch["input_ids"])
-            target, copy = target[:pairs], target[pairs:][batch["owners"][:pairs]]
+        scored, rows = score_texts(self.model, model, batch), batch["negatives"]
+        negatives = Scored(scored.total[rows].masked_fill(rows < 0, -1e9), scored.length[rows])
         return pair_loss(
-            target,
-            copy,
+            scored[: len(rows)],
+            negatives,
             objective=self.recipe.objective,
             alpha=self.recipe.alpha,
             normalise=self.recipe.normalise,

@@ -13,7 +13,7 @@ from typing import Any
 from transformers import set_seed
 
 from unbarb.errors import InputError
-from unbarb.runtime.hub import is_folder
+from unbarb.runtime.hub import base_name, is_folder, locate
 from unbarb.training import resume
 from unbarb.training.cae import CaeTask
 from unbarb.training.classifier import ClassifierTask
@@ -72,9 +72,9 @@ def _save(
     if recipe.save_fp16:
         model.half()
     if recipe.lora_rank:
-        base = str(Path(recipe.base).expanduser().resolve())
+        base = base_name(locate(recipe.base)) or recipe.base
         model.peft_config["default"].base_model_name_or_path = (
-            base if is_folder(recipe.base) else recipe.base
+            str(Path(base).expanduser().resolve()) if is_folder(base) else base
         )
         model.save_pretrained(output, save_embedding_layers=False)
         (output / "README.md").unlink(missing_ok=True)  # PEFT's unfilled template
