@@ -12,6 +12,7 @@ import unbarb
 from unbarb import InputError
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
+from unbarb.runtime.markers import Markers
 from unbarb.training import run as training_run
 from unbarb.training import train
 from unbarb.training.attributes import load_attributes
@@ -64,6 +65,12 @@ def test_the_command_transfers_and_lists_the_attributes(run, trained, bases):
     unknown = run("generate", "--model", trained, "--to", "polite", "darn cat")
     assert unknown.code == 2 and "It has: rude, 😠, civil." in unknown.err
     assert "not a CAE model" in run("generate", "--model", bases["t5"], "--to", "x", "cat").err
+
+
+def test_guidance_steers_what_is_written(trained, monkeypatch):
+    fish = 1000.0 * (np.array(tiny.VOCABULARY) == "fish")
+    monkeypatch.setattr(Markers, "token_evidence", lambda *_: fish)
+    assert set(Generator(trained, Hardware()).generate(["darn cat"])[0].split()) == {"fish"}
 
 
 def test_a_model_trained_toward_civil_works_in_the_pipeline(trained, rewriter):

@@ -33,6 +33,8 @@ def test_markers_are_the_telling_words_and_their_other_forms():
     markers = fit_markers(civil + toxic, [0] * 300 + [1] * 300, 2.5)
     assert list(markers.find("the cat is IDIOTIC", to=0)) == [(11, 18)]
     assert markers.find("the cat sleeps", to=0) == markers.find("", to=0) == {}
+    evidence = markers.token_evidence({"▁idiot": 0, "idiot": 1, "Ġbird": 2, "▁!": 3}, to=0)
+    assert evidence[0] < -3 and evidence[1] == evidence[3] == 0 and abs(evidence[2]) < 1
     assert [markers.classify(text) for text in ("red cat", "dog idiot")] == [0, 1]
 
 
@@ -47,6 +49,6 @@ def test_markers_are_the_telling_words_and_their_other_forms():
 )
 def test_each_run_of_hidden_words_becomes_one_mask(rewriter, spans, expected):
     generator, text = rewriter.models.generator, "Red cats, xqzzy dogs"
-    transfer = Transfer({}, False, generator.tokenizer.token_to_id("<mask>"), None)
+    transfer = Transfer({}, False, generator.tokenizer.token_to_id("<mask>"), None, 0)
     tokens = transfer.hide(text, generator.encoding(text), spans)
     assert generator.tokenizer.decode(tokens, skip_special_tokens=False) == f"<s>{expected}</s>"

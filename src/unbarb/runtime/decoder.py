@@ -9,13 +9,18 @@ from onnxruntime import InferenceSession
 class Decoder:
     """Holds the encoded sources and the key-value cache. One thread uses it, for one batch.
 
-    `source` is the graph's inputs that stay the same from step to step.
+    `source` is the graph's inputs that stay the same from step to step. `bias` joins the logits.
     """
 
     def __init__(
-        self, session: InferenceSession, source: dict[str, np.ndarray], short_list: np.ndarray
+        self,
+        session: InferenceSession,
+        source: dict[str, np.ndarray],
+        short_list: np.ndarray,
+        bias: np.ndarray | None = None,
     ) -> None:
         self._session, self._source, self._listed = session, source, short_list
+        self._bias = bias
         rows = len(source["real"])
         self._past = {
             item.name: np.zeros((rows, item.shape[1], 0, item.shape[3]), np.float32)
@@ -29,6 +34,8 @@ class Decoder:
         feed = {"tokens": tokens, "wanted": np.array([wanted]), **self._source, **self._past}
         logits, *present = self._session.run(self._outputs, feed)
         self._past = dict(zip(self._past, present, strict=True))
+        if self._bias is not None:
+            logits[..., : len(self._bias)] += self._bias
         return np.asarray(logits)
 
     def tokens(self, columns: np.ndarray) -> np.ndarray:

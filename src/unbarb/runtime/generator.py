@@ -25,13 +25,14 @@ class Generator(Engine):
         self.end: int = self.settings["end"]
         self._cross = [output.name for output in self.encoder.get_outputs()]
         self._listed = frozenset(self.metadata.short_list)
+        self._guides: dict[int, np.ndarray] = {}
         self._short_list = np.array(self.metadata.short_list)
 
     def generate(self, texts: Sequence[str], to: str | None = None) -> list[str]:
         """The greedy output for each text. A CAE model writes it in the attribute `to`."""
         code = self.code(to)
         rows = [self._source(text, to) for text in texts if text.strip()]
-        outputs = iter(self.generate_tokens(rows, code))
+        outputs = iter(self.generate_tokens(rows, code, self._guide(to)))
         return [self._text(next(outputs)) if text.strip() else text for text in texts]
 
     def code(self, to: str | None = None) -> list[int]:
@@ -43,14 +44,15 @@ class Generator(Engine):
         return []
 
     def generate_tokens(
-        self, rows: Sequence[list[int]], prefix: Sequence[int] = ()
+        self, rows: Sequence[list[int]], prefix: Sequence[int] = (), bias: np.ndarray | None = None
     ) -> list[list[int]]:
         start = [*self.start, *prefix]
         self.require_fit(rows)
         outputs: dict[int, list[int]] = {}
         for group in _groups(rows):
             sources = [rows[index] for index in group]
-            decoder, limits = self.begin(sources), [self._limit(row, start) for row in sources]
+            decoder = self.begin(sources, bias)
+            limits = [self._limit(row, start) for row in sources]
             if len(group) == 1:  # A step for one token waits on memory, so more come almost free.
                 found = [search.drafted(decoder, sources[0], start, self.end, limits[0])]
             else:
@@ -69,10 +71,11 @@ class Generator(Engine):
         banned = [ids for form in spellings if (ids := self.tokenise(form, special=False))]
         row, start = self._source(text, None, avoid), [*self.start, *self.code()]
         limit = self._limit(row, start)
-        found = search.beams(self.begin([row]), start, self.end, limit, width=width, banned=banned)
+        decoder = self.begin([row], self._guide(None))
+        found = search.beams(decoder, start, self.end, limit, width=width, banned=banned)
         return [self._text(tokens) for tokens in found]
 
-    def begin(self, rows: Sequence[list[int]]) -> Decoder:
+    def begin(self, rows: Sequence[list[int]], bias: np.ndarray | None = None) -> Decoder:
         """Encode each length apart, with no padding, and gather the rows for decoding."""
         lengths = np.array([len(row) for row in rows])
         width = lengths.max() + -lengths.max() % PAD_TO
@@ -90,7 +93,7 @@ class Generator(Engine):
             extras = [self._unlisted(row) for row in rows]
             most = max(map(len, extras)) + 1
             source["extra"] = np.array([extra + [-1] * (most - len(extra)) for extra in extras])
-        return Decoder(self.decoder, source, self._short_list)
+        return Decoder(self.decoder, source, self._short_list, bias)
 
     def _unlisted(self, row: list[int]) -> list[int]:
         """The source's tokens that the short list lacks, and those of its words' other forms."""
@@ -107,6 +110,16 @@ class Generator(Engine):
         spans = [*transfer.markers.find(text, transfer.index(to))]
         spans += [word.span() for word in WORD.finditer(text) if word[0].lower() in avoid]
         return transfer.hide(text, self.encoding(text), spans)
+
+    def _guide(self, to: str | None) -> np.ndarray | None:
+        """What a CAE model adds to its logits, to favour the words of the attribute `to`."""
+        transfer = self.metadata.transfer
+        if not transfer or not transfer.markers or not transfer.guidance:
+            return None
+        if (index := transfer.index(to)) not in self._guides:
+            evidence = transfer.markers.token_evidence(self.tokenizer.get_vocab(), index)
+            self._guides[index] = transfer.guidance * evidence
+        return self._guides[index]
 
     def _limit(self, row: list[int], start: list[int]) -> int:
         """Room for any real rewrite, and an end to a model that loops."""

@@ -1,12 +1,17 @@
 """The words that give a text's attribute away, by a linear classifier of its words."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 WORD = re.compile(r"\w+(?:['’*]+\w+)*")
 _PIECE = 4
+_WEAK_SHARE = 0.4
+_WORD_STARTS = ("▁", "Ġ")
+# Unbounded, the one most telling word would be written everywhere.
+_EVIDENCE_RANGE = -8, 4
 
 
 def features(word: str) -> list[str]:
@@ -21,13 +26,12 @@ class Markers:
     """Log-odds for each attribute, by its index: at the outset, and added by each feature.
 
     A word's evidence is what it adds for one attribute over another. From `strong`, a word is
-    always a marker. From `weak`, it is one while the rest of the text still leans the same way.
+    always a marker. A weaker one is a marker while the rest of the text still leans the same way.
     """
 
     intercepts: list[float]
     weights: dict[str, list[float]]
     strong: float
-    weak: float
 
     def classify(self, text: str) -> int:
         return int((self._odds(WORD.findall(text)).sum(axis=0) + self.intercepts).argmax())
@@ -45,11 +49,22 @@ class Markers:
         lead, evidence = totals[source] - totals[to], odds[:, source] - odds[:, to]
         found: dict[tuple[int, int], float] = {}
         for index in np.argsort(-evidence, kind="stable"):
-            needed = lead > 0 and evidence[index] > (self.weak if found else 0)
+            needed = lead > 0 and evidence[index] > (_WEAK_SHARE * self.strong if found else 0)
             if needed or evidence[index] >= self.strong:
                 found[words[index].span()] = float(evidence[index])
                 lead -= evidence[index]
         return found
+
+    def token_evidence(self, vocabulary: Mapping[str, int], to: int) -> np.ndarray:
+        """For each token that is a word, what it adds for `to` over the nearest other attribute."""
+        words = {
+            index: token[1:]
+            for token, index in vocabulary.items()
+            if token.startswith(_WORD_STARTS) and WORD.fullmatch(token[1:])
+        }
+        odds, evidence = self._odds(list(words.values())), np.zeros(len(vocabulary), np.float32)
+        evidence[list(words)] = odds[:, to] - np.delete(odds, to, axis=1).max(axis=1)
+        return evidence.clip(*_EVIDENCE_RANGE)
 
     def _odds(self, words: list[str]) -> np.ndarray:
         odds = np.zeros((len(words), len(self.intercepts)))

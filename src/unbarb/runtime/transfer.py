@@ -20,11 +20,14 @@ class Transfer:
     bottleneck: bool
     mask: int
     markers: Markers | None  # None if the model was trained with uniform noise.
+    guidance: float  # The share of a word's evidence that is added to its logit.
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Transfer":
         markers = Markers(**stored["markers"]) if stored["markers"] else None
-        return cls(stored["codes"], stored["bottleneck"], stored["mask"], markers)
+        return cls(
+            stored["codes"], stored["bottleneck"], stored["mask"], markers, stored["guidance"]
+        )
 
     def index(self, to: str | None) -> int:
         names = list(self.codes)

@@ -4,7 +4,7 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
@@ -66,6 +66,7 @@ class CaeTask(Task):
             recipe.bottleneck,
             self.tokenizer.mask_token_id or self.tokenizer.convert_tokens_to_ids("<extra_id_0>"),
             self.markers if recipe.noise == "attribute" else None,
+            recipe.guidance,
         )
 
     def _items(self, texts: Sequence[str], attribute: int) -> list[TextItem]:
@@ -186,9 +187,12 @@ class CaeTask(Task):
 
     def describe(self) -> Metadata:
         counts = Counter(item.attribute for item in self.train)
+        markers = self.transfer.markers and replace(
+            self.markers, strong=self.recipe.transfer_strength
+        )
         return Metadata(
             lowercase=is_lowercase([item.text for item in self.train]),
-            transfer=self.transfer,
+            transfer=replace(self.transfer, markers=markers),
             provenance={
                 "training_texts": {n: counts[i] for i, n in enumerate(self.transfer.codes)}
             },

@@ -9,7 +9,6 @@ from sklearn.linear_model import LogisticRegression
 from unbarb.runtime.markers import WORD, Markers, features
 
 REPLACED_SHARE = 0.1
-_WEAK_SHARE = 0.4
 _MIN_WEIGHT = 0.03
 _MIN_COUNT = 3
 
@@ -73,4 +72,4 @@ def fit_markers(texts: Sequence[str], attributes: Sequence[int], strong: float) 
         for name, column in zip(counter.get_feature_names_out(), columns, strict=True)
         if max(column) - min(column) >= _MIN_WEIGHT
     }
-    return Markers(intercepts, weights, strong, _WEAK_SHARE * strong)
+    return Markers(intercepts, weights, strong)
