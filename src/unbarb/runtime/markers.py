@@ -11,7 +11,7 @@ _PIECE = 4
 _WEAK_SHARE = 0.4
 _WORD_STARTS = ("▁", "Ġ")
 # Unbounded, the one most telling word would be written everywhere.
-_EVIDENCE_RANGE = -8, 4
+_EVIDENCE_RANGE = -8, 2
 
 
 def features(word: str) -> list[str]:

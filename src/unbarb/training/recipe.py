@@ -31,7 +31,7 @@ class Recipe(BaseModel):
     noise: Literal["attribute", "uniform"] = "attribute"
     noise_rate: float = Field(0.15, ge=0, le=1)
     marker_strength: float = Field(2.5, gt=0)
-    transfer_strength: float = Field(3.5, gt=0)
+    transfer_strength: float = Field(3.0, gt=0)
     guidance: float = Field(0.8, ge=0)
     empty_rate: float = Field(0.25, ge=0, le=1)
     bottleneck: bool = False
