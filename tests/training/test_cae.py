@@ -73,6 +73,12 @@ def test_guidance_steers_what_is_written(trained, monkeypatch):
     assert set(Generator(trained, Hardware()).generate(["darn cat"])[0].split()) == {"fish"}
 
 
+def test_an_output_that_holds_a_marker_gives_way_to_a_beam_without_one(trained, monkeypatch):
+    generator = Generator(trained, Hardware())
+    monkeypatch.setattr(generator, "generate_tokens", lambda *_: [generator.tokenise("darn cat")])
+    assert generator.generate(["red darn cat"]) == ["red poor cat"]
+
+
 def test_a_model_trained_toward_civil_works_in_the_pipeline(trained, rewriter):
     result = unbarb.Rewriter.load(trained).rewrite("Red awful cat", block=["awful"])
     assert (result.text, result.status) == ("Red poor cat", "rewritten")

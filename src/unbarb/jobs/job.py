@@ -14,7 +14,7 @@ from unbarb.rewriter import Rewriter
 Verdict = tuple[str | None, str, float | None]
 ERROR: Verdict = (None, "error", None)
 
-_CACHE_BYTES = 8 << 20
+_CACHE_BYTES = 3 << 20
 _ENTRY_BYTES = 300
 
 

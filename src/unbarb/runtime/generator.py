@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from unbarb.runtime.markers import WORD
 from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
 _ENCODER_TOKENS, _DECODER_TOKENS = 512, 1280
+_BEAMS, _RETRIES = 4, 2
 
 
 class Generator(Engine):
@@ -33,7 +35,10 @@ class Generator(Engine):
         code = self.code(to)
         rows = [self._source(text, to) for text in texts if text.strip()]
         outputs = iter(self.generate_tokens(rows, code, self._guide(to)))
-        return [self._text(next(outputs)) if text.strip() else text for text in texts]
+        return [
+            self._unmarked(text, self._text(next(outputs)), to) if text.strip() else text
+            for text in texts
+        ]
 
     def code(self, to: str | None = None) -> list[int]:
         """The control code that a CAE model needs. Refuses an attribute that the model lacks."""
@@ -60,7 +65,9 @@ class Generator(Engine):
             outputs.update(zip(group, found, strict=True))
         return [outputs[index] for index in range(len(rows))]
 
-    def candidates(self, text: str, width: int, avoid: Collection[str] = ()) -> list[str]:
+    def candidates(
+        self, text: str, width: int, avoid: Collection[str] = (), to: str | None = None
+    ) -> list[str]:
         """Up to `width` outputs by beam search, likeliest first, without the words in `avoid`."""
         spellings = {
             space + form
@@ -69,9 +76,9 @@ class Generator(Engine):
             for space in ("", " ")
         }
         banned = [ids for form in spellings if (ids := self.tokenise(form, special=False))]
-        row, start = self._source(text, None, avoid), [*self.start, *self.code()]
+        row, start = self._source(text, to, avoid), [*self.start, *self.code(to)]
         limit = self._limit(row, start)
-        decoder = self.begin([row], self._guide(None))
+        decoder = self.begin([row], self._guide(to))
         found = search.beams(decoder, start, self.end, limit, width=width, banned=banned)
         return [self._text(tokens) for tokens in found]
 
@@ -120,6 +127,21 @@ class Generator(Engine):
             evidence = transfer.markers.token_evidence(self.tokenizer.get_vocab(), index)
             self._guides[index] = transfer.guidance * evidence
         return self._guides[index]
+
+    def _unmarked(self, text: str, output: str, to: str | None) -> str:
+        """`output`, or if a guided model wrote a marker, its likeliest beam that has none.
+
+        Guidance acts on tokens, and so misses a word that is spelled in pieces.
+        """
+        transfer = self.metadata.transfer
+        if not transfer or not transfer.markers or not transfer.guidance:
+            return output
+        marked = partial(transfer.markers.strong_words, to=transfer.index(to))
+        tried = [output]
+        for _ in range(_RETRIES):
+            if all(map(marked, tried)):
+                tried += self.candidates(text, _BEAMS, marked(text).union(*map(marked, tried)), to)
+        return min(tried, key=lambda written: len(marked(written)))
 
     def _limit(self, row: list[int], start: list[int]) -> int:
         """Room for any real rewrite, and an end to a model that loops."""

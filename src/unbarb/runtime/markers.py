@@ -55,6 +55,10 @@ class Markers:
                 lead -= evidence[index]
         return found
 
+    def strong_words(self, text: str, to: int) -> set[str]:
+        found = self.find(text, to).items()
+        return {text[slice(*span)].lower() for span, evidence in found if evidence >= self.strong}
+
     def token_evidence(self, vocabulary: Mapping[str, int], to: int) -> np.ndarray:
         """For each token that is a word, what it adds for `to` over the nearest other attribute."""
         words = {
