@@ -79,6 +79,7 @@ def run_on_ray(
 def connect(address: str) -> Any:
     """The `ray` module, connected to a cluster or to a new local one."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # It logs errors on a healthy run.
     if address == LOCAL:  # Despite its name, this keeps Ray on the loopback address everywhere.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     import ray
