@@ -19,8 +19,9 @@ def test_links_lead_somewhere_and_python_examples_run(page):
         headings = re.findall(r"(?m)^#+ (.*)", target)
         anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings]
         assert not anchor or anchor in anchors
-    for code in re.findall(r"(?s)```python\n(.*?)```", text):
-        exec(code, {})
+    if page.name != "files.md":  # Its examples start processes, and are run as a script below.
+        for code in re.findall(r"(?s)```python\n(.*?)```", text):
+            exec(code, {})
 
 
 def test_every_recipe_key_is_documented():
@@ -30,8 +31,8 @@ def test_every_recipe_key_is_documented():
     assert [key for key in Recipe.model_fields if f"`{key}`" not in text] == []
 
 
-def test_the_ray_example_runs():
+def test_the_examples_for_pandas_datasets_and_ray_run():
     text = (ROOT / "docs/files.md").read_text(encoding="utf-8")
-    code = "\n".join(re.findall(r"(?s)```py(?:thon)?\n(.*?)```", text))
+    code = "\n".join(re.findall(r"(?s)```python\n(.*?)```", text))
     start = "from unbarb.jobs.cluster import connect; connect('local')"
     subprocess.run([sys.executable, "-c", f"{start}\n{code}"], check=True, timeout=300)

@@ -99,7 +99,7 @@ def test_a_killed_run_resumes_and_a_closed_pipe_is_quiet(run, table, tmp_path):
     assert [line.split(",")[0] for line in table[3].read_text().splitlines()[1:]] == texts(1400)
 
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "score", *table[:2]], **pipes) as process:
+    with subprocess.Popen([*COMMAND, "score", "--column=body", *table[:2]], **pipes) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
 

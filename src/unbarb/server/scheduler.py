@@ -135,7 +135,7 @@ class Scheduler:
             for work in works:
                 with self._failing(work):
                     work.finish_if_done()
-        if step == self._rewrite or room <= 0:
+        if room <= 0:
             with self._changed:  # Those who have had their turn go to the back.
                 self._queue.sort(key=served.__contains__)
 
