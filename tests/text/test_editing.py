@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unbarb.text.changes import find_changes, smallest_first
+from unbarb.text.changes import Change, find_changes, smallest_first
 from unbarb.text.deletions import safe_deletions
 from unbarb.text.edits import to_edits
 from unbarb.text.faults import find_fault
@@ -123,3 +123,10 @@ def test_edits_are_ordered_and_spare_emoji_markup_and_line_ends(old, new, rng):
         assert all(one.end <= other.start for one, other in pairwise(edits))
         text = apply_edits(source, edits)
         assert all(text.count(kept) == source.count(kept) for kept in ("🙂", "&amp;", "\n"))
+
+
+@pytest.mark.parametrize("source", ["Why the hell did it change?", "How the hell you doing?"])
+def test_an_article_may_not_be_left_before_a_verb_or_pronoun(source):
+    [passage] = split_sentences(source)
+    assert find_fault(passage, [Change(2, 3)], bool) == "the sentence is left unfinished"
+    assert find_fault(passage, [Change(1, 3)], bool) is None

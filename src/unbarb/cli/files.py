@@ -107,7 +107,8 @@ class Files:
                 logger.info("Stopped. The same command goes on from here, without --restart.")
             raise
         shares = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
-        logger.info("%s rows: %s.", f"{counts.total():,}", shares or "none")
+        rows = "1 row" if counts.total() == 1 else f"{counts.total():,} rows"
+        logger.info("%s: %s.", rows, shares or "none")
 
     def _write(self, job: "Job", source: Path) -> Counter[str]:
         from unbarb.jobs.file import FileRun

@@ -12,6 +12,10 @@ _NEEDS_A_NOUN = {*_ARTICLES, *lexicon.LISTS["needs_a_noun"]}
 _COPULAS = set(lexicon.LISTS["copulas"])
 _NEEDS_MORE = {*_COPULAS, "of", "and", "or", "so", "as", "like", "with", "for"}
 _STARTS_ANEW = {"and", "but", "or", "if", "because", "who", "is", "are", "when", "would", "will"}
+_NEVER_NOUNS = {
+    *("am", "was", "were", "do", "does", "did", "has", "have", "had", "could", "should"),
+    *("i", "you", "he", "she", "it", "we", "they", "a", "an", "the", "this"),
+}
 _PREPOSITIONS = {"from", "to", "of", "in", "on", "for", "with", "at"}
 _PREDICATES = {*_COPULAS, "what", "such", "only", "you", "like", "of"}
 _RUDE_VERBS = {"fuck", "screw"}
@@ -149,6 +153,8 @@ def _is_unfinished(lead: list[str], after: list[str], removed: list[str]) -> boo
     last, stops = lead[-1], not after or after[0] in _STARTS_ANEW
     if last == removed[-1]:
         return False
+    if last in (*_ARTICLES, "the") and after and after[0] in _NEVER_NOUNS:
+        return True
     if last in _NEEDS_A_NOUN or (last.endswith("'s") and last not in lexicon.FUNCTION):
         return stops or after[0] in _PREPOSITIONS
     if last.endswith("ly") and removed[-1] in _DISPARAGING:
