@@ -70,7 +70,7 @@ class FileRun:
         self._write(stream, kind or self.kind, None)
         stream.flush()
 
-    def to_file(self, output: Path) -> None:
+    def to_file(self, output: Path, identity: dict[str, Any] | None = None) -> None:
         """In the format of the output's name. A run that was stopped is resumed."""
         kind = format_of(output) or self.kind
         if kind == "text" and self.kind != "text":
@@ -79,7 +79,8 @@ class FileRun:
             kind = self.kind
         target = _safe_target(output, self.table.path)
         with locked(target):
-            journal = Journal(target, identify(self.job, self.table.path), restart=self.job.restart)
+            identity = identity or identify(self.job, self.table.path)
+            journal = Journal(target, identity, restart=self.job.restart)
             if journal.rows:
                 logger.info("Resuming after %s of %s rows.", f"{journal.rows:,}", f"{self.rows:,}")
             with replacing(target) as file:

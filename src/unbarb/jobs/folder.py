@@ -73,7 +73,8 @@ def forget(files: list[tuple[Path, Path]]) -> None:
 
 def run_one(worker: Worker, source: Path, output: Path) -> Outcome:
     job, record = worker.job, beside(output, "done")
-    identity = identify(job, source) | {"formula_guard": job.formula_guard}
+    begun = identify(job, source)
+    identity = begun | {"formula_guard": job.formula_guard}
     if record.exists() and output.exists():
         stored = json.loads(record.read_bytes())
         require_same(stored["identity"], identity, output)
@@ -81,7 +82,7 @@ def run_one(worker: Worker, source: Path, output: Path) -> Outcome:
     record.unlink(missing_ok=True)
     output.parent.mkdir(parents=True, exist_ok=True)
     run = FileRun(worker, source)
-    run.to_file(output)
+    run.to_file(output, begun)
     with replacing(record) as file:
         file.write(json.dumps({"identity": identity, "counts": run.counts}).encode())
     return Outcome(run.counts, skipped=False)

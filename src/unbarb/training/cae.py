@@ -102,7 +102,9 @@ class CaeTask(Task):
         waiting = model.training and self.progress < recipe.cycle_start
         cc_weight = 0 if waiting else recipe.cc_weight
         cycled = list(range(ceil(recipe.cycle_share * len(items)))) if cc_weight else []
-        pseudo = self.pseudo_transfer(noised[: len(cycled)], others[: len(cycled)])
+        pseudo = (
+            self.pseudo_transfer(noised[: len(cycled)], others[: len(cycled)]) if cycled else []
+        )
         sources = [noised[row] for row in denoised]
         sources += [self._masked(pseudo[row], items[row].attribute) for row in cycled]
         targets = {name: batch[name][denoised + cycled] for name in ("decoder_input_ids", "labels")}
