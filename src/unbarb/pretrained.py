@@ -10,7 +10,7 @@ from transformers import AutoTokenizer, GenerationConfig
 from transformers import logging as transformers_logging
 
 from unbarb.errors import InputError, ModelError
-from unbarb.runtime.hub import base_of, has_tokenizer, weight_files
+from unbarb.runtime.hub import base_of, tokenizer_folder, weight_files
 from unbarb.runtime.metadata import Metadata
 
 
@@ -34,7 +34,7 @@ def load_model(auto_class: Any, folder: Path, **settings: Any) -> Any:
 
 
 def load_tokenizer(folder: Path) -> Any:
-    return AutoTokenizer.from_pretrained(folder if has_tokenizer(folder) else base_of(folder))
+    return AutoTokenizer.from_pretrained(tokenizer_folder(folder))
 
 
 def quieten() -> None:

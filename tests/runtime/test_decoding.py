@@ -1,14 +1,17 @@
 import random
+from itertools import islice
 
 import numpy as np
 import pytest
 import tiny
 import torch
 from peft import LoraConfig, get_peft_model
+from rapidfuzz.distance import Prefix
 from transformers import AutoModelForSeq2SeqLM
 
 from unbarb import InputError
 from unbarb.pretrained import load_model
+from unbarb.runtime import search
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
 from unbarb.runtime.metadata import Metadata
@@ -121,6 +124,22 @@ def test_beams_differ_and_avoid_words(rewriter):
     generator = rewriter.models.generator
     outputs = generator.candidates("the damn printer is broken", 4, avoid=["broken"])
     assert len(set(outputs)) == 4 and not any("broken" in output.split() for output in outputs)
+
+
+def test_each_variant_is_an_earlier_one_up_to_one_token_and_greedy_from_there(rewriter):
+    generator = rewriter.models.generator
+    row, start = generator.tokenise("What a stupid waste of my damn time."), generator.start
+    found = list(islice(search.variants(generator.begin([row]), row, start, generator.end, 30), 8))
+    assert found[:1] == generator.generate_tokens([row]) and len(set(map(tuple, found))) == 8
+    for index, variant in enumerate(found[1:], 1):
+        parted = 1 + max(Prefix.similarity(variant, other) for other in found[:index])
+        if parted < len(variant):
+            assert [variant[parted:]] == generator.generate_tokens([row], variant[:parted])
+
+
+def test_variants_avoid_words(rewriter):
+    outputs = list(islice(rewriter.models.generator.variants("This plan is crap.", ["plan"]), 3))
+    assert outputs and not any("plan" in output.lower().split() for output in outputs)
 
 
 def test_a_text_that_the_model_cannot_hold_is_refused_not_cut(bases):

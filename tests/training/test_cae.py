@@ -110,7 +110,7 @@ def test_the_loss_is_the_weighted_sum_and_the_code_is_not_scored(recipe):
     task.progress = task.recipe.cycle_start
     losses = task.losses(task.model, batch)
     assert losses["loss"].item() == pytest.approx((2 * losses["dae"] + losses["cc"] / 2).item())
-    code, text = task.transfer.codes["rude"], task.train[0].tokens[1:]
+    code, text = task.transfer.codes[task.transfer.index("rude")], task.train[0].tokens[1:]
     assert batch["decoder_input_ids"].tolist() == [[2, *code, *text[:-1]]]
     assert batch["labels"].tolist() == [[-100] * len(code) + text]
 

@@ -49,6 +49,6 @@ def test_markers_are_the_telling_words_and_their_other_forms():
 )
 def test_each_run_of_hidden_words_becomes_one_mask(rewriter, spans, expected):
     generator, text = rewriter.models.generator, "Red cats, xqzzy dogs"
-    transfer = Transfer({}, False, generator.tokenizer.token_to_id("<mask>"), None, 0)
+    transfer = Transfer([], [], False, generator.tokenizer.token_to_id("<mask>"), None, 0)
     tokens = transfer.hide(text, generator.encoding(text), spans)
     assert generator.tokenizer.decode(tokens, skip_special_tokens=False) == f"<s>{expected}</s>"

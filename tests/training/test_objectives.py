@@ -4,6 +4,7 @@ import pytest
 import tiny
 import torch
 
+from unbarb.training.likelihood import score_distinct, score_texts
 from unbarb.training.objectives import Scored, count_term, pair_loss, ut_term
 from unbarb.training.paired import PairedTask
 from unbarb.training.recipe import parse_recipe
@@ -89,6 +90,24 @@ def test_a_padded_batch_gives_the_loss_of_unpadded_pairs_scored_by_transformers(
     batch = task.collate(task.train)
     assert not batch["attention_mask"].all()
     assert task.losses(task.model, batch)["loss"].item() == pytest.approx(expected.item(), rel=1e-5)
+
+
+def test_leaving_out_repeated_positions_changes_no_score_or_gradient(task):
+    torch.manual_seed(0)
+    weights = [weight for weight in task.model.parameters() if weight.requires_grad]
+    for weight in weights:
+        weight.data.normal_(std=0.1)
+    batch, positions = task.collate(task.train), []
+    head = task.model.get_output_embeddings()
+    head.register_forward_hook(lambda _, __, logits: positions.append(len(logits)))
+
+    def scores_and_gradients(score):
+        total = score(task.model, task.model, batch).total
+        return total, torch.autograd.grad(total @ torch.arange(1.0, len(total) + 1), weights)
+
+    whole, distinct = map(scores_and_gradients, (score_texts, score_distinct))
+    torch.testing.assert_close(distinct, whole, atol=1e-4, rtol=1e-4)
+    assert positions[1] < positions[0]
 
 
 def test_a_batch_takes_one_encoder_pass_and_one_decoder_pass(task):

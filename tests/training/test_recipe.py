@@ -24,6 +24,8 @@ def test_overrides_win_and_files_are_relative_to_the_recipe(tmp_path):
 def test_other_data_replaces_the_recipes(tmp_path):
     recipe = load_recipe(write(tmp_path, 'dataset = "paradetox"'), {"pairs": "my.csv"})
     assert (recipe.dataset, recipe.pairs) == (None, Path("my.csv"))
+    assert load_recipe(RECIPES / "cae-paper.toml", {"labelled": "my.csv"}).dataset is None
+    assert load_recipe(RECIPES / "judge.toml", {"labelled": "my.csv"}).dataset == "judge"
 
 
 @pytest.mark.parametrize(

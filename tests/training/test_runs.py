@@ -1,4 +1,5 @@
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import pytest
 import tiny
 from safetensors.numpy import load_file
 
-from unbarb import InputError
+from unbarb import InputError, ModelError
 from unbarb.evaluation.judges import Classifier
 from unbarb.runtime.encoder import Encoder
 from unbarb.runtime.engine import Hardware
@@ -17,8 +18,10 @@ from unbarb.runtime.hub import base_of
 from unbarb.runtime.metadata import Metadata
 from unbarb.training import train
 from unbarb.training.cae import TextItem
+from unbarb.training.identity import identify
 from unbarb.training.paired import PairedTask, load_splits
 from unbarb.training.recipe import parse_recipe
+from unbarb.training.resume import differences
 from unbarb.training.sampler import LikeSizeSampler
 from unbarb.training.task import Item
 
@@ -93,6 +96,38 @@ def test_a_folder_that_holds_something_else_is_left_alone(recipe, tmp_path):
     with pytest.raises(InputError, match="not an empty folder"):
         train(recipe(max_steps=1), tmp_path)
     assert (tmp_path / "run/unbarb.json").stat().st_mtime_ns == saved
+
+
+def test_checkpoints_that_another_tool_made_are_left_alone(recipe, tmp_path):
+    (tmp_path / "checkpoints/checkpoint-5").mkdir(parents=True)
+    with pytest.raises(InputError, match="not an empty folder"):
+        train(recipe(max_steps=1), tmp_path)
+    assert (tmp_path / "checkpoints/checkpoint-5").exists()
+
+
+def test_a_base_counts_by_its_weights_and_not_by_its_place(recipe, bases, tmp_path):
+    train(recipe(max_steps=1), tmp_path / "run")
+    moved = shutil.copytree(bases["bart"], tmp_path / bases["bart"].name)
+    elsewhere = recipe(max_steps=1).model_copy(update={"base": str(moved)})
+    train(elsewhere, tmp_path / "run")
+    assert str(bases["bart"]) not in (tmp_path / "run/unbarb.json").read_text()
+    tiny.save(moved, tiny.bart, init_std=0.3)
+    with pytest.raises(InputError, match="differs in the base's weights"):
+        train(elsewhere, tmp_path / "run")
+
+
+@pytest.mark.parametrize("missing", ["tokenizer", "config"])
+def test_a_base_that_lacks_a_file_is_refused(recipe, bases, tmp_path, missing):
+    shutil.copytree(bases["bart"], tmp_path / "base", ignore=shutil.ignore_patterns(f"{missing}*"))
+    with pytest.raises(ModelError, match=missing):
+        train(recipe().model_copy(update={"base": str(tmp_path / "base")}), tmp_path / "run")
+
+
+def test_a_setting_that_a_stored_run_predates_counts_as_its_default(recipe):
+    stored = identify(recipe(), [])
+    del stored["recipe"]["short_list"]
+    assert differences(stored, identify(recipe(), [])) == []
+    assert differences(stored, identify(recipe(short_list=True), [])) == ["short_list"]
 
 
 def test_an_adapter_is_trained_further(recipe, bases, tmp_path):

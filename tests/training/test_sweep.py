@@ -25,6 +25,12 @@ def test_lists_multiply_and_lm_has_no_alpha():
     assert (len(arms("sweep-appdia.toml")), len(arms("sweep-paper.toml"))) == (9, 15)
 
 
+def test_overrides_replace_the_data_and_win_over_arms():
+    plan = load_plan(RECIPES / "sweep-paradetox.toml", {"alpha": 2, "pairs": "mine.csv"})
+    recipes = [recipe for recipes in plan.methods.values() for recipe in recipes]
+    assert {(r.alpha, r.dataset, r.pairs) for r in recipes} == {(2, None, Path("mine.csv"))}
+
+
 def test_arms_may_not_differ_in_their_budget(tmp_path):
     (tmp_path / "sweep.toml").write_text('dataset = "appdia"\n[[arms]]\nepochs = 3')
     with pytest.raises(InputError, match="not in 'epochs'"):
@@ -57,4 +63,7 @@ def test_a_sweep_goes_on_from_its_score_files_and_picks_alpha_on_validation(
         "lm-seed1.json",
     ]
     assert (output / "alpha.png").exists() and "cat" not in path.read_text()
-    assert "another max_steps" in run(*command, "--set", "max_steps=3").err
+    assert "differs in max_steps" in run(*command, "--set", "max_steps=3").err
+    with (tmp_path / "pairs.csv").open("a") as file:
+        file.write("darn blue blue blue cat,blue blue blue cat\n")
+    assert "differs in the data" in run(*command).err

@@ -39,7 +39,7 @@ def toxic_spans(part: str) -> list[SpanComment]:
     ]
 
 
-def span_clauses() -> tuple[list[str], list[str]]:
+def span_clauses(*, cased: bool = False) -> tuple[list[str], list[str]]:
     """Toxic and civil clauses from the same comments, so that the site is no clue."""
     toxic, civil = [], []
     for comment in toxic_spans("train"):
@@ -47,11 +47,12 @@ def span_clauses() -> tuple[list[str], list[str]]:
             continue
         for sentence in split_sentences(comment.text):
             for clause in split_clauses(sentence):
-                text = clause.plain()
+                text = clause.plain(cased=cased)
+                words = re.findall(r"\w+", clause.plain())
                 if comment.toxic_offsets.isdisjoint(range(clause.start, clause.end)):
                     civil.append(text)
                 # Where raters marked most of a long comment, no one clause need be toxic.
-                elif len(comment.toxic_offsets) < 80 or SUSPECT & set(re.findall(r"\w+", text)):
+                elif len(comment.toxic_offsets) < 80 or SUSPECT.intersection(words):
                     toxic.append(text)
     return toxic, civil
 

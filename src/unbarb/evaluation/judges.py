@@ -37,9 +37,9 @@ class Judge(ABC):
 
     @cached_property
     def signature(self) -> str:
-        """The model's name, with its commit on the hub or the hash of its folder."""
+        """The model's name, with its commit on the hub or the hash of its weights."""
         if hub.is_folder(self.name):
-            return f"{self.folder.resolve().name}@{hub.identity(self.name)[:8]}"
+            return f"{self.folder.resolve().name}@{hub.weights_hash(self.folder)[:8]}"
         return f"{self.name}@{self.folder.name[:8]}"
 
     @cached_property

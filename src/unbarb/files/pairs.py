@@ -74,7 +74,7 @@ def merge_sources(examples: Iterable[Example]) -> list[Example]:
     """Join the examples that have the same source."""
     merged: dict[str, Example] = {}
     for new in examples:
-        old = merged.get(new.source, Example(new.source, ()))
+        old = merged.get(new.source, replace(new, references=(), rejected=()))
         merged[new.source] = replace(
             old, references=old.references + new.references, rejected=old.rejected + new.rejected
         )

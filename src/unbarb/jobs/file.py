@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from unbarb.errors import InputError
+from unbarb.files.atomic import replacing
 from unbarb.files.formats import BINARY, convert, format_of, open_table
 from unbarb.files.formats.base import Added
 from unbarb.files.formats.lines import PlainText
 from unbarb.files.text import is_gzipped
 from unbarb.jobs.column import Cell, TextColumn
 from unbarb.jobs.job import ERROR, Verdict, Worker
-from unbarb.jobs.journal import Journal, identify, locked, replacing
+from unbarb.jobs.journal import Journal, identify, locked
 from unbarb.jobs.progress import Progress
 
 logger = logging.getLogger(__name__)

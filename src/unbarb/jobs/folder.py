@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unbarb.errors import InputError
+from unbarb.files.atomic import beside, replacing
 from unbarb.files.formats import FORMATS
 from unbarb.jobs.file import FileRun
 from unbarb.jobs.job import Worker
-from unbarb.jobs.journal import beside, identify, replacing, require_same
+from unbarb.jobs.journal import identify, require_same
 
 logger = logging.getLogger(__name__)
 

@@ -6,20 +6,16 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from unbarb.errors import InputError
+from unbarb.files.atomic import beside
 from unbarb.jobs.job import Job, Verdict
 
 FORMAT_VERSION = 1
 _LOCK_SECONDS = 5  # A killed worker may take a moment to let go.
-
-
-def beside(output: Path, kind: str) -> Path:
-    """Hidden, so that tools which read a folder of tables pass over it."""
-    return output.with_name(f".{output.name}.{kind}")
 
 
 def identify(job: Job, source: Path) -> dict[str, Any]:
@@ -49,20 +45,6 @@ def locked(output: Path) -> Iterator[None]:
     finally:
         beside(output, "lock").unlink(missing_ok=True)
         lock.release()
-
-
-@contextmanager
-def replacing(output: Path) -> Iterator[IO[bytes]]:
-    """A file that appears under its name only once it is whole and on the disk."""
-    partial = beside(output, "partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(output)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 class Journal:

@@ -18,7 +18,10 @@ from unbarb.text.spans import apply_edits
 # search over many candidates finds first, and is often still rude.
 TOXICITY_MARGIN = 0.9
 MIN_SIMILARITY = 0.6
-_ENDINGS = ("'s", "n't", "'re", "'m", "'ll", "'ve", "'d", "s", "ed", "d", "ing", "ly", "ness")
+_ENDINGS = (
+    *("'s", "n't", "'re", "'m", "'ll", "'ve", "'d", "s", "ed", "d", "ing"),
+    *("ly", "ness", "ful", "less", "lessly", "lessness", "able", "ably"),
+)
 
 
 class Checker:
@@ -34,7 +37,7 @@ class Checker:
         added = [word for change in changes for word in change.added]
         kept = [word.reading for word in clause.words if word not in removed]
         text = apply_edits(source, to_edits(clause, changes), clause.start, clause.end)
-        if RUDE.intersection(kept + added) or self._detector.toxicity([text])[0] >= self._limit:
+        if RUDE.intersection(kept + added) or not self.is_civil(text):
             return "still toxic"
         # Deleting rude words cannot change the rest, and a bare insult has no topic to compare.
         reworded = content([word.reading for word in removed]) or added
@@ -42,6 +45,9 @@ class Checker:
         if reworded and has_topic and self._similarity(clause, text) < MIN_SIMILARITY:
             return "the meaning is changed"
         return None
+
+    def is_civil(self, text: str) -> bool:
+        return self._detector.toxicity([text])[0] < self._limit
 
     def _similarity(self, clause: Passage, text: str) -> float:
         """To the clause, or to the clause less its rude words, whichever is nearer."""

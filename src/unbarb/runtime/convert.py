@@ -57,8 +57,14 @@ def convert(model: str | os.PathLike[str], target: Path, *, int8: bool) -> None:
             graph = Graph(weights, store, int8=int8)
             build(graph)
             graph.save(target / f"{name}.onnx")
-    _tokenizer(folder if hub.has_tokenizer(folder) else base).save(str(target / "tokenizer.json"))
+    _tokenizer(hub.tokenizer_folder(folder)).save(str(target / "tokenizer.json"))
     (target / "settings.json").write_text(json.dumps(settings))
+
+
+def require_runnable(generator: str) -> None:
+    config = read_json(hub.base_of(hub.locate(generator)) / "config.json")
+    if (kind := config.get("model_type")) not in _GENERATORS:
+        raise ModelError(f"'{generator}' is of type '{kind}'. unbarb runs BART and T5 generators.")
 
 
 def _open_weights(model: str | os.PathLike[str], folder: Path, base: Path) -> Weights:
@@ -88,14 +94,12 @@ def _special_tokens(base: Path, config: dict[str, Any]) -> dict[str, Any]:
 
 def _tokenizer(folder: Path) -> Tokenizer:
     if (folder / "tokenizer.json").exists():
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    elif hub.has_tokenizer(folder):
+        tokenizer = Tokenizer.from_str(json.dumps(read_json(folder / "tokenizer.json")))
+    else:
         require_extra("train", f"Converting the tokenizer of {folder}")
         from unbarb.pretrained import load_tokenizer
 
         tokenizer = load_tokenizer(folder).backend_tokenizer
-    else:
-        raise ModelError(f"{folder} has no tokenizer. Save one there with save_pretrained().")
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer

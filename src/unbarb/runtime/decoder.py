@@ -29,6 +29,11 @@ class Decoder:
         }
         self._outputs = ["logits", *(name.replace("past", "present") for name in self._past)]
 
+    @property
+    def length(self) -> int:
+        """How many tokens the cache holds."""
+        return int(next(iter(self._past.values())).shape[2])
+
     def step(self, tokens: np.ndarray, wanted: int = 1) -> np.ndarray:
         """Feed [rows, n] new tokens. Returns the logits after each of the last `wanted`."""
         feed = {"tokens": tokens, "wanted": np.array([wanted]), **self._source, **self._past}

@@ -43,7 +43,7 @@ class Generator(Engine):
     def code(self, to: str | None = None) -> list[int]:
         """The control code that a CAE model needs. Refuses an attribute that the model lacks."""
         if transfer := self.metadata.transfer:
-            return transfer.code(transfer.index(to))
+            return transfer.codes[transfer.index(to)]
         if to not in (None, DEFAULT_DESTINATION):
             raise InputError(f"The model has no attribute '{to}': it is not a CAE model.")
         return []
@@ -69,18 +69,23 @@ class Generator(Engine):
         self, text: str, width: int, avoid: Collection[str] = (), to: str | None = None
     ) -> list[str]:
         """Up to `width` outputs by beam search, likeliest first, without the words in `avoid`."""
-        spellings = {
-            space + form
-            for word in avoid
-            for form in (word, word.lower(), word.capitalize())
-            for space in ("", " ")
-        }
-        banned = [ids for form in spellings if (ids := self.tokenise(form, special=False))]
         row, start = self._source(text, to, avoid), [*self.start, *self.code(to)]
-        limit = self._limit(row, start)
-        decoder = self.begin([row], self._guide(to))
+        decoder, limit = self.begin([row], self._guide(to)), self._limit(row, start)
+        banned = self._spellings(avoid)
         found = search.beams(decoder, start, self.end, limit, width=width, banned=banned)
         return [self._text(tokens) for tokens in found]
+
+    def variants(self, text: str, avoid: Collection[str] = ()) -> Iterator[str]:
+        """Outputs near the greedy one, without the words in `avoid`. Each is made on demand."""
+        row, start = self._source(text, None, avoid), [*self.start, *self.code()]
+        decoder, limit = self.begin([row], self._guide(None)), self._limit(row, start)
+        found = search.variants(decoder, row, start, self.end, limit, banned=self._spellings(avoid))
+        return map(self._text, found)
+
+    def _spellings(self, words: Collection[str]) -> list[list[int]]:
+        forms = {form for word in words for form in (word, word.lower(), word.capitalize())}
+        spelled = (self.tokenise(space + f, special=False) for f in forms for space in ("", " "))
+        return list(filter(None, spelled))
 
     def begin(self, rows: Sequence[list[int]], bias: np.ndarray | None = None) -> Decoder:
         """Encode each length apart, with no padding, and gather the rows for decoding."""
@@ -110,21 +115,17 @@ class Generator(Engine):
         return sorted({*row, *spelled} - self._listed)
 
     def _source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
-        """The tokens to read. A model that was trained with its markers masked gets them so."""
-        transfer = self.metadata.transfer
-        if not transfer or not transfer.markers:
-            return self.tokenise(text)
-        spans = [*transfer.markers.find(text, transfer.index(to))]
-        spans += [word.span() for word in WORD.finditer(text) if word[0].lower() in avoid]
-        return transfer.hide(text, self.encoding(text), spans)
+        if transfer := self.metadata.transfer:
+            return transfer.masked(text, self.encoding(text), transfer.index(to), avoid)
+        return self.tokenise(text)
 
     def _guide(self, to: str | None) -> np.ndarray | None:
         """What a CAE model adds to its logits, to favour the words of the attribute `to`."""
         transfer = self.metadata.transfer
-        if not transfer or not transfer.markers or not transfer.guidance:
+        if not transfer or not transfer.guide:
             return None
         if (index := transfer.index(to)) not in self._guides:
-            evidence = transfer.markers.token_evidence(self.tokenizer.get_vocab(), index)
+            evidence = transfer.guide.token_evidence(self.tokenizer.get_vocab(), index)
             self._guides[index] = transfer.guidance * evidence
         return self._guides[index]
 
@@ -134,9 +135,9 @@ class Generator(Engine):
         Guidance acts on tokens, and so misses a word that is spelled in pieces.
         """
         transfer = self.metadata.transfer
-        if not transfer or not transfer.markers or not transfer.guidance:
+        if not transfer or not transfer.guide:
             return output
-        marked = partial(transfer.markers.strong_words, to=transfer.index(to))
+        marked = partial(transfer.guide.strong_words, to=transfer.index(to))
         tried = [output]
         for _ in range(_RETRIES):
             if all(map(marked, tried)):

@@ -78,6 +78,17 @@ def identity(model: str | os.PathLike[str]) -> str:
     return digest.hexdigest()[:16]
 
 
+def weights_hash(folder: Path) -> str:
+    """The same wherever the same weights lie. Unlike `identity`, it reads every byte."""
+    digest = hashlib.sha256()
+    for path in weight_files(folder):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    if base := base_name(folder):
+        digest.update((weights_hash(locate(base)) if is_folder(base) else base).encode())
+    return digest.hexdigest()[:12]
+
+
 def base_name(folder: Path) -> str | None:
     """The name of the model that an adapter applies to; None for a whole model."""
     if not (folder / ADAPTER_CONFIG).exists():
@@ -94,8 +105,15 @@ def base_of(folder: Path) -> Path:
     return locate(name) if name else folder
 
 
-def has_tokenizer(folder: Path) -> bool:
+def _has_tokenizer(folder: Path) -> bool:
     return any((folder / name).exists() for name in _TOKENIZER_FILES)
+
+
+def tokenizer_folder(folder: Path) -> Path:
+    """An adapter need not have a tokenizer of its own."""
+    if not _has_tokenizer(folder) and not _has_tokenizer(folder := base_of(folder)):
+        raise ModelError(f"{folder} has no tokenizer. Save one there with save_pretrained().")
+    return folder
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -121,4 +139,4 @@ def _is_whole(folder: Path) -> bool:
     weight_files(folder)
     if (folder / ADAPTER_CONFIG).exists():
         return True
-    return (folder / "config.json").exists() and has_tokenizer(folder)
+    return (folder / "config.json").exists() and _has_tokenizer(folder)

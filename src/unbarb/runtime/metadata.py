@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unbarb.errors import ModelError
+from unbarb.files.atomic import replacing
 from unbarb.runtime.transfer import Transfer
 
 FILE_NAME = "unbarb.json"
@@ -38,7 +39,7 @@ class Metadata:
         if not path.exists():
             return cls()
         stored = read_json(path)
-        version = stored.get("format_version")
+        version = stored.get("format_version", FORMAT_VERSION)
         if version != FORMAT_VERSION:
             raise ModelError(
                 f"{path} has format version {version}, and this unbarb reads version "
@@ -49,12 +50,11 @@ class Metadata:
         return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
 
     def write(self, folder: Path) -> None:
-        partial = folder / f"{FILE_NAME}.partial"
         text = _NUMBERS.sub(
             lambda match: "".join(match[0].split()), json.dumps(asdict(self), indent=2)
         )
-        partial.write_text(text + "\n", encoding="utf-8")
-        partial.replace(folder / FILE_NAME)
+        with replacing(folder / FILE_NAME) as file:
+            file.write(f"{text}\n".encode())
 
 
 def read_json(path: Path) -> dict[str, Any]:

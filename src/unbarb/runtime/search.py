@@ -1,12 +1,18 @@
-"""Greedy and beam search over a `Decoder`."""
+"""Greedy search, its near variants, and beam search over a `Decoder`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from unbarb.runtime.decoder import Decoder
 
 _DRAFT_TOKENS = 7
+_BRANCHES = 4
+_MAX_REGRET = 7.0  # In nats. Less likely branches are mostly garbled.
+
+_Bans = list[tuple[list[int], int]]  # The tokens before a banned one, and its column.
 
 
 def greedy(decoder: Decoder, start: list[int], end: int, limits: list[int]) -> list[list[int]]:
@@ -34,19 +40,78 @@ def drafted(
     Most of a rewrite is copied. So each pass also feeds the source's next tokens, and keeps them
     for as long as the model would have chosen them itself.
     """
-    output: list[int] = []
-    new = start
-    while len(output) < limit and output[-1:] != [end]:
-        draft = _draft(source, start + output)[: min(_DRAFT_TOKENS, limit - len(output) - 1)]
-        logits = decoder.step(np.array([new + draft]), 1 + len(draft))
-        [chosen] = decoder.tokens(logits.argmax(axis=2)).tolist()
-        for token, guess in zip(chosen, [*draft, None], strict=True):
-            output.append(token)
+    return [token for token, _ in _continued(decoder, source, start, start, end, limit, [])]
+
+
+def variants(
+    decoder: Decoder,
+    source: list[int],
+    start: list[int],
+    end: int,
+    limit: int,
+    *,
+    banned: Sequence[list[int]] = (),
+) -> Iterator[list[int]]:
+    """The greedy output without any `banned` sequence, then those that part from an earlier one.
+
+    Each takes another token at the closest call not yet tried, and goes on greedily. With a
+    draft, one costs two or three passes, and none is made before it is asked for.
+    """
+    bans = _bans(decoder, banned)
+    waiting: list[tuple[float, list[int]]] = [(0.0, start)]
+    cached: list[int] = []
+    while waiting:
+        regret, written = heappop(waiting)
+        shared = Prefix.similarity(cached, written[:-1])
+        decoder.cut_back(shared)
+        new, room = written[shared:], limit - len(written) + len(start)
+        for token, logits in _continued(decoder, source, written, new, end, room, bans):
+            columns = np.argpartition(logits, -_BRANCHES)[-_BRANCHES:]
+            [others] = decoder.tokens(columns[None]).tolist()
+            costs = regret + logits.max() - logits[columns]
+            for other, cost in zip(others, costs.tolist(), strict=True):
+                if other != token and cost < _MAX_REGRET:
+                    heappush(waiting, (cost, [*written, other]))
+            written = [*written, token]
+        if written[-1] == end:
+            yield written[len(start) :]
+        cached = written[: decoder.length]
+
+
+def _continued(
+    decoder: Decoder,
+    source: list[int],
+    written: list[int],
+    new: list[int],
+    end: int,
+    room: int,
+    bans: _Bans,
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each greedy token after `written`, with its logits. The cache lacks the last, `new` ones."""
+    written, most = list(written), len(written) + room
+    # BART's start holds its end token.
+    while len(written) < most and (written[-1] != end or len(written) == 1):
+        draft = _draft(source, written)[: min(_DRAFT_TOKENS, most - len(written) - 1)]
+        [rows] = decoder.step(np.array([new + draft]), 1 + len(draft))
+        for logits, guess in zip(rows, [*draft, None], strict=True):
+            _forbid(logits, written, bans)
+            written.append(token := int(decoder.tokens(logits.argmax(keepdims=True)[None])[0, 0]))
+            yield token, logits
             if token != guess or token == end:
                 break
-        decoder.cut_back(len(start) + len(output) - 1)
-        new = output[-1:]
-    return output
+        decoder.cut_back(len(written) - 1)
+        new = written[-1:]
+
+
+def _bans(decoder: Decoder, banned: Sequence[list[int]]) -> _Bans:
+    columns = decoder.columns([sequence[-1] for sequence in banned])
+    return [(s[:-1], c) for s, c in zip(banned, columns, strict=True) if c is not None]
+
+
+def _forbid(logits: np.ndarray, written: list[int], bans: _Bans) -> None:
+    for before, column in bans:
+        if not before or written[-len(before) :] == before:
+            logits[column] = -np.inf
 
 
 def _draft(source: list[int], written: list[int]) -> list[int]:
@@ -72,18 +137,13 @@ def beams(
     scores = np.zeros(1, np.float32)
     finished: list[tuple[float, list[int]]] = []
     tokens = np.array([start])
-    columns = decoder.columns([sequence[-1] for sequence in banned])
-    bans = [
-        (s[:-1], column) for s, column in zip(banned, columns, strict=True) if column is not None
-    ]
+    bans = _bans(decoder, banned)
     for _ in range(limit):
         logits = decoder.step(tokens)[:, 0]
         logits -= logits.max(axis=1, keepdims=True)
         totals = logits + (scores - np.log(np.exp(logits).sum(axis=1)))[:, None]
-        for row, sequence in enumerate(alive):
-            for before, column in bans:
-                if not before or sequence[-len(before) :] == before:
-                    totals[row, column] = -np.inf
+        for row_totals, sequence in zip(totals, alive, strict=True):
+            _forbid(row_totals, sequence, bans)
         flat = totals.ravel()
         count = min(2 * width, flat.size)
         best = np.argpartition(flat, -count)[-count:]

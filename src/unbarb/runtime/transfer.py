@@ -1,13 +1,13 @@
 """What a CAE model needs besides its weights: control codes, and the masking of its input."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from tokenizers import Encoding
 
 from unbarb.errors import InputError
-from unbarb.runtime.markers import Markers
+from unbarb.runtime.markers import WORD, Markers
 
 DEFAULT_DESTINATION = "civil"
 
@@ -16,7 +16,8 @@ DEFAULT_DESTINATION = "civil"
 class Transfer:
     """`codes` holds each attribute's tokens, which start the decoder's text."""
 
-    codes: dict[str, list[int]]
+    attributes: list[str]
+    codes: list[list[int]]
     bottleneck: bool
     mask: int
     markers: Markers | None  # None if the model was trained with uniform noise.
@@ -24,19 +25,28 @@ class Transfer:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Transfer":
-        markers = Markers(**stored["markers"]) if stored["markers"] else None
-        return cls(
-            stored["codes"], stored["bottleneck"], stored["mask"], markers, stored["guidance"]
-        )
+        markers = stored["markers"] and Markers(**_known(Markers, stored["markers"]))
+        return cls(**_known(cls, stored | {"markers": markers}))
 
     def index(self, to: str | None) -> int:
-        names = list(self.codes)
-        if (name := DEFAULT_DESTINATION if to is None else to) not in names:
-            raise InputError(f"The model has no attribute '{name}'. It has: {', '.join(names)}.")
-        return names.index(name)
+        if (name := DEFAULT_DESTINATION if to is None else to) not in self.attributes:
+            names = ", ".join(self.attributes)
+            raise InputError(f"The model has no attribute '{name}'. It has: {names}.")
+        return self.attributes.index(name)
 
-    def code(self, index: int) -> list[int]:
-        return list(self.codes.values())[index]
+    def masked(
+        self, text: str, encoding: Encoding, to: int, avoid: Collection[str] = ()
+    ) -> list[int]:
+        """The tokens to read. A model that was trained with its markers masked gets them so."""
+        if not self.markers:
+            return list(encoding.ids)
+        avoided = [word.span() for word in WORD.finditer(text) if word[0].lower() in avoid]
+        return self.hide(text, encoding, [*self.markers.find(text, to), *avoided])
+
+    @property
+    def guide(self) -> Markers | None:
+        """The markers, if they also guide decoding."""
+        return self.markers if self.guidance else None
 
     def hide(self, text: str, encoding: Encoding, spans: Collection[tuple[int, int]]) -> list[int]:
         """The tokens of `text`, with one mask for each run of `spans`. A span may be empty."""
@@ -54,3 +64,7 @@ class Transfer:
             if special or place >= hidden_until:
                 tokens.append(token)
         return tokens
+
+
+def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:
+    return {field.name: stored[field.name] for field in fields(kind)}

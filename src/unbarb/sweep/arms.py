@@ -8,6 +8,7 @@ from typing import Any
 
 from unbarb.errors import InputError
 from unbarb.evaluation.scoring import Result
+from unbarb.files.atomic import replacing
 from unbarb.runtime.metadata import read_json
 
 _FORMAT_VERSION = 1
@@ -34,10 +35,9 @@ class Arm:
         return cls(stored["provenance"], stored["validation"], stored["test"])
 
     def write(self, path: Path) -> None:
-        partial = path.with_suffix(".partial")
         record = {"format_version": _FORMAT_VERSION, **asdict(self)}
-        partial.write_text(json.dumps(record, separators=(",", ":")) + "\n")
-        partial.replace(path)
+        with replacing(path) as file:
+            file.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
 
 
 def split_record(result: Result) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unbarb.errors import InputError
-from unbarb.training.recipe import Recipe, parse_recipe, read_settings
+from unbarb.training.recipe import Recipe, overridden, parse_recipe, read_settings
 
 _VARIED = ("objective", "normalise", "alpha")
 
@@ -31,7 +31,8 @@ def arm_name(recipe: Recipe) -> str:
 
 def load_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
     # No early stopping by default, so that every arm takes the same steps.
-    shared = {"patience": 0, **read_settings(path), **(overrides or {})}
+    overrides = overrides or {}
+    shared = overridden({"patience": 0, **read_settings(path)}, overrides)
     groups, seeds = shared.pop("arms", [{}]), _listed(shared.pop("seed", 0), "seed")
     if not isinstance(groups, list) or not groups or not all(isinstance(g, dict) for g in groups):
         raise InputError("Write each group of arms under [[arms]].")
@@ -39,7 +40,7 @@ def load_plan(path: Path, overrides: Mapping[str, Any] | None = None) -> Plan:
     for group in groups:
         if others := set(group) - set(_VARIED):
             raise InputError(f"Arms differ only in {', '.join(_VARIED)}, not in '{min(others)}'.")
-        settings = shared | group
+        settings = shared | {key: value for key, value in group.items() if key not in overrides}
         lists = {key: _listed(settings[key], key) for key in _VARIED if key in settings}
         for values in product(*lists.values()):
             chosen = settings | dict(zip(lists, values, strict=True))

@@ -3,24 +3,27 @@
 import logging
 import os
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from unbarb.corpora.splits import lot
+from unbarb.corpora.splits import Splits, lot
 from unbarb.errors import InputError
 from unbarb.evaluation import Panel, evaluate, load_panel
 from unbarb.evaluation.scoring import conditions, sign
 from unbarb.evaluation.systems import from_model
 from unbarb.files.pairs import Example
 from unbarb.runtime.cache import forget
+from unbarb.runtime.convert import require_runnable
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.metadata import Metadata
 from unbarb.sweep.arms import Arm, split_record
 from unbarb.sweep.plan import arm_name, load_plan
 from unbarb.sweep.summary import write_summary
 from unbarb.training import Recipe, train
-from unbarb.training.paired import load_splits
-from unbarb.training.resume import changed_settings
+from unbarb.training.identity import identify
+from unbarb.training.paired import load_splits, texts_of
+from unbarb.training.resume import differences
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +42,10 @@ def run_sweep(
     """
     plan, output = load_plan(Path(recipe), overrides), Path(output)
     first = next(iter(plan.methods.values()))[0]
-    runner = _Runner(output, *_held_out(first), panel or load_panel(), max_arms)
+    require_runnable(first.base)
+    runner = _Runner(output, load_splits(first), panel or load_panel(), max_arms)
+    for arm in chain(*plan.methods.values()):  # Any stale file is named before hours are spent.
+        runner.stored(arm)
     tried = {name: runner.arms(recipes) for name, recipes in plan.methods.items()}
     chosen = {}
     for name, recipes in plan.methods.items():
@@ -50,9 +56,8 @@ def run_sweep(
     return runner.complete
 
 
-def _held_out(recipe: Recipe) -> tuple[list[Example], list[Example]]:
+def _held_out(splits: Splits) -> tuple[list[Example], list[Example]]:
     """Validation and test examples. Users' own held-out pairs are halved to give both."""
-    splits = load_splits(recipe)
     validation, test = splits.validation, splits.test
     if not test:
         ordered = sorted(validation, key=lambda example: lot(example.source))
@@ -63,20 +68,9 @@ def _held_out(recipe: Recipe) -> tuple[list[Example], list[Example]]:
 
 
 class _Runner:
-    def __init__(
-        self,
-        output: Path,
-        validation: list[Example],
-        test: list[Example],
-        panel: Panel,
-        budget: int | None,
-    ) -> None:
-        self.output, self.splits, self.panel, self.budget = (
-            output,
-            (validation, test),
-            panel,
-            budget,
-        )
+    def __init__(self, output: Path, splits: Splits, panel: Panel, budget: int | None) -> None:
+        self.output, self.panel, self.budget = output, panel, budget
+        self.splits, self.data = _held_out(splits), texts_of(splits)
         self.complete = True
         (output / "models").mkdir(parents=True, exist_ok=True)
         (output / "models/.gitignore").write_text("*\n")
@@ -89,8 +83,8 @@ class _Runner:
             if not path.exists() and self.budget != 0:
                 self._run(recipe).write(path)
                 self.budget = self.budget and self.budget - 1
-            if path.exists():
-                found.append(self._read(path, recipe))
+            if arm := self.stored(recipe):
+                found.append(arm)
             else:
                 self.complete = False
         return found
@@ -106,16 +100,18 @@ class _Runner:
         forget(folder, int8=True)
         return Arm(Metadata.read(folder).provenance, *records)
 
-    def _read(self, path: Path, recipe: Recipe) -> Arm:
+    def stored(self, recipe: Recipe) -> Arm | None:
+        if not (path := self.output / f"{arm_name(recipe)}.json").exists():
+            return None
         arm = Arm.read(path)
-        changed = changed_settings(arm.provenance["recipe"], recipe.model_dump())
+        changed = differences(arm.provenance, identify(recipe, self.data))
         for record, examples in zip((arm.validation, arm.test), self.splits, strict=True):
             before = conditions(record["signature"])
             now = conditions(sign(examples, self.panel, ["sta", "sim", "fl"]))
             changed += [name for name in now if before.get(name) != now[name]]
         if changed:
             raise InputError(
-                f"{path} was made with another {', '.join(dict.fromkeys(changed))}, so it cannot "
-                "be compared. Delete it, or choose another --output."
+                f"{path} differs in {', '.join(dict.fromkeys(changed))}, so it cannot be "
+                "compared. Delete it, or choose another --output."
             )
         return arm

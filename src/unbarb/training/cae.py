@@ -46,7 +46,7 @@ class CaeTask(Task):
 
     def __init__(self, recipe: Recipe) -> None:
         corpora = load_attributes(recipe)
-        self.recipe = recipe
+        self.recipe, self.data = recipe, [corpora.train, corpora.validation]
         self.model, self.tokenizer = prepare(recipe, AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM")
         self._core = self.tokenizer.backend_tokenizer
         self._core.encode_special_tokens = True
@@ -62,6 +62,7 @@ class CaeTask(Task):
         attributes = [item.attribute for item in self.train]
         self.markers = fit_markers(texts, attributes, recipe.marker_strength)
         self.transfer = Transfer(
+            list(corpora.train),
             self._codes(list(corpora.train)),
             recipe.bottleneck,
             self.tokenizer.mask_token_id or self.tokenizer.convert_tokens_to_ids("<extra_id_0>"),
@@ -73,11 +74,11 @@ class CaeTask(Task):
         items = [TextItem(self._core.encode(text).ids, text, attribute) for text in texts]
         return within_limit(items, self.recipe.max_tokens)
 
-    def _codes(self, names: list[str]) -> dict[str, list[int]]:
+    def _codes(self, names: list[str]) -> list[list[int]]:
         codes = [self._bare(f"{name}:") for name in names]
         if len(set(map(tuple, codes))) < len(codes):  # The vocabulary cannot spell the names.
             codes = [[self._ordinary[-1 - index], *code] for index, code in enumerate(codes)]
-        return dict(zip(names, codes, strict=True))
+        return codes
 
     def collate(self, items: list[TextItem]) -> dict[str, Any]:
         """The decoder's side, which the two losses share. The control code is not scored."""
@@ -150,9 +151,7 @@ class CaeTask(Task):
         return transfer.hide(item.text, self._core.encode(item.text), spans)
 
     def _masked(self, text: str, to: int) -> list[int]:
-        """What the model reads when it is asked for a transfer."""
-        spans = self.markers.find(text, to) if self.transfer.markers else {}
-        return self.transfer.hide(text, self._core.encode(text), spans)
+        return self.transfer.masked(text, self._core.encode(text), to)
 
     def _figures(self, items: list[TextItem], destinations: list[int]) -> dict[str, Tensor]:
         masked = [self._masked(i.text, to) for i, to in zip(items, destinations, strict=True)]
@@ -196,7 +195,7 @@ class CaeTask(Task):
             lowercase=is_lowercase([item.text for item in self.train]),
             transfer=replace(self.transfer, markers=markers),
             provenance={
-                "training_texts": {n: counts[i] for i, n in enumerate(self.transfer.codes)}
+                "training_texts": {n: counts[i] for i, n in enumerate(self.transfer.attributes)}
             },
         )
 
@@ -206,7 +205,7 @@ class CaeTask(Task):
     def _start(self, attribute: int) -> list[int]:
         config = self.model.generation_config
         start = (config.decoder_start_token_id, config.forced_bos_token_id)
-        return [token for token in start if token is not None] + self.transfer.code(attribute)
+        return [token for token in start if token is not None] + self.transfer.codes[attribute]
 
     def _inputs(self, rows: list[list[int]]) -> dict[str, Tensor]:
         return {

@@ -40,6 +40,8 @@ def load_labelled(recipe: Recipe) -> LabelledSet:
         raise InputError(
             f"Unknown labelled data set '{recipe.dataset}'. Choose from: {', '.join(_MIXES)}."
         )
+    if table and recipe.dataset == "detector":
+        raise InputError("The 'detector' data set takes no --labelled.")
     return _MIXES[recipe.dataset](table)
 
 
@@ -70,6 +72,7 @@ class ClassifierTask(Task):
             validation = [row for row in data.examples if lot(f"label {row.text}") < share]
         held_out = {overlap_key(row.text) for row in validation}
         train = [row for row in data.examples if overlap_key(row.text) not in held_out]
+        self.data = [[[row.text, row.labels] for row in rows] for rows in (train, validation)]
         self.train, self.validation = self._tokenise(train), self._tokenise(validation)
         if recipe.head_std and self.train:
             self._start_head(recipe.head_std)

@@ -6,9 +6,12 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from transformers.modeling_outputs import BaseModelOutput
 
+from unbarb.training.distinct import Distinct, packed_linears
 from unbarb.training.objectives import Scored
 
 PADDING = -100
+# Every linear layer of these takes [rows, length, width], as `score_distinct` needs.
+PACKABLE = ("bart", "t5", "mt5")
 
 
 def score_texts(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Scored:
@@ -34,3 +37,27 @@ def score_texts(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Sco
     tokens = -cross_entropy(logits.float(), labels[real], reduction="none")
     padded = tokens.new_zeros(labels.shape).masked_scatter(real, tokens)
     return Scored(padded.sum(1), real.sum(1))
+
+
+def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Scored:
+    """`score_texts` with less arithmetic, for a model without dropout."""
+    labels, owners, mask = batch["labels"], batch["owners"], batch["attention_mask"]
+    tokens, real, rows = batch["input_ids"], labels != PADDING, owners.tolist()
+    sources = Distinct.of(tokens, mask, range(len(tokens)))
+    crossed = Distinct.of(tokens[owners], mask[owners], rows)
+    written = Distinct.of(batch["decoder_input_ids"], real, rows)
+    with packed_linears(model.get_encoder(), lambda _: sources):
+        encoded = model.get_encoder()(input_ids=tokens, attention_mask=mask)
+    states = encoded.last_hidden_state[owners]
+    with (
+        packed_linears(model.get_decoder(), lambda x: crossed if x is states else written),
+        model.get_output_embeddings().register_forward_pre_hook(lambda _, x: written.pack(x[0])),
+    ):
+        logits = wrapped(
+            encoder_outputs=BaseModelOutput(states),
+            attention_mask=mask[owners],
+            decoder_input_ids=batch["decoder_input_ids"],
+            use_cache=False,
+        ).logits
+    chosen = logits.log_softmax(1)[written.places, labels.clamp(min=0)]
+    return Scored(chosen.masked_fill(~real, 0).sum(1), real.sum(1))

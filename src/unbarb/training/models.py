@@ -18,6 +18,7 @@ def prepare(recipe: Recipe, auto_class: Any, task_type: str, **settings: Any) ->
     """The model to train and its tokenizer. `settings` go to the model's config."""
     folder = locate(recipe.base)
     adapted = (folder / ADAPTER_CONFIG).exists()
+    read_json(base_of(folder) / "config.json")  # Transformers' own error names no file.
     config = AutoConfig.from_pretrained(base_of(folder), **settings)
     if task_type == "SEQ_2_SEQ_LM" and not config.is_encoder_decoder:
         raise InputError(f"'{recipe.objective}' needs an encoder-decoder; '{recipe.base}' is not.")

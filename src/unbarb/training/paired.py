@@ -3,18 +3,22 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from transformers import AutoModelForSeq2SeqLM
 
+from unbarb.corpora.generator_mix import generator_mix
 from unbarb.corpora.paired import load_paired
 from unbarb.corpora.splits import Splits, make_splits
 from unbarb.files.pairs import Example, read_pairs
+from unbarb.runtime.hub import locate
 from unbarb.runtime.metadata import Metadata
-from unbarb.training.likelihood import PADDING, score_texts
+from unbarb.training.likelihood import PACKABLE, PADDING, score_distinct, score_texts
 from unbarb.training.models import prepare
+from unbarb.training.negatives import with_own_failures
 from unbarb.training.objectives import Scored, pair_loss
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
@@ -39,10 +43,17 @@ def load_splits(recipe: Recipe) -> Splits:
     validation = read_pairs(recipe.validation) if recipe.validation else None
     if recipe.pairs:
         return make_splits(read_pairs(recipe.pairs), share=share, validation=validation)
+    if recipe.dataset == "generator":
+        return make_splits(generator_mix(), share=share, validation=validation)
     splits = load_paired(str(recipe.dataset), share)
     if validation is None:
         return splits
     return make_splits(splits.train, share=share, validation=validation, test=splits.test)
+
+
+def texts_of(splits: Splits) -> list[list[Any]]:
+    parts = splits.train, splits.validation
+    return [[[e.source, e.references, e.rejected] for e in examples] for examples in parts]
 
 
 class PairedTask(Task):
@@ -53,9 +64,18 @@ class PairedTask(Task):
         splits = load_splits(recipe)
         self.recipe = recipe
         self.model, self.tokenizer = prepare(recipe, AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM")
+        self.data, self._examples = texts_of(splits), splits.train
         self.train = self._tokenise(splits.train)
         self.validation = self._tokenise(splits.validation)
         self._lowercase = is_lowercase([example.source for example in splits.train])
+
+    def start(self, scratch: Path) -> None:
+        if self.recipe.own_negatives:
+            fitting = [example for example in self._examples if self._fits(example.source)]
+            self.train = self._tokenise(with_own_failures(fitting, self.recipe, scratch))
+
+    def _fits(self, text: str) -> bool:
+        return len(self.tokenizer(text).input_ids) <= self.recipe.max_tokens
 
     def _tokenise(self, examples: Sequence[Example]) -> list[PairItem]:
         items = []
@@ -66,7 +86,8 @@ class PairedTask(Task):
             if self.recipe.references and len(references) > self.recipe.references:
                 references = chooser.sample(references, self.recipe.references)
             rejected = example.rejected if self.recipe.objective == "count" else ()
-            texts = [example.source, *references, *(t for t in rejected if t not in references)]
+            texts = [example.source, *references]
+            texts += [text for text in rejected if text not in references and self._fits(text)]
             copy, *others = self.tokenizer(text_target=texts).input_ids
             tokens, split = self.tokenizer(example.source).input_ids, len(references)
             items.append(PairItem(tokens, copy, others[:split], others[split:]))
@@ -95,7 +116,10 @@ class PairedTask(Task):
         }
 
     def losses(self, model: nn.Module, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        scored, rows = score_texts(self.model, model, batch), batch["negatives"]
+        rows = batch["negatives"]
+        # A GPU waits on the number of operations, not on their size.
+        lean = rows.is_cpu and not self.recipe.dropout and self.model.config.model_type in PACKABLE
+        scored = (score_distinct if lean else score_texts)(self.model, model, batch)
         negatives = Scored(scored.total[rows].masked_fill(rows < 0, -1e9), scored.length[rows])
         return pair_loss(
             scored[: len(rows)],
@@ -121,6 +145,7 @@ class PairedTask(Task):
         )
 
     def _short_list(self) -> list[int]:
-        """The tokens that some target has and its source lacks, and the end token."""
+        """The tokens that some target has and its source lacks, the base's, and the end token."""
         new = (set(target) - set(item.copy) for item in self.train for target in item.targets)
-        return sorted({self.tokenizer.eos_token_id}.union(*new))
+        before = Metadata.read(locate(self.recipe.base)).short_list
+        return sorted({self.tokenizer.eos_token_id}.union(before, *new))

@@ -23,6 +23,8 @@ class Recipe(BaseModel):
     objective: Literal["lm", "ut", "count", "cae", "classifier"] = "count"
     alpha: float = Field(0.5, ge=0)
     normalise: Literal["mean", "sum"] = "mean"
+    own_negatives: int = Field(0, ge=0, le=8)
+    easy_share: float = Field(1.0, ge=0, le=1)
 
     dae_weight: float = Field(1.0, ge=0)
     cc_weight: float = Field(1.0, ge=0)
@@ -91,6 +93,14 @@ class Recipe(BaseModel):
         return self
 
     @model_validator(mode="after")
+    def _negatives_suit_objective(self) -> Self:
+        if self.own_negatives and self.objective not in ("lm", "count"):
+            raise ValueError("only 'count' and 'lm' take own_negatives")
+        if self.easy_share < 1 and not self.own_negatives:
+            raise ValueError("easy_share needs own_negatives")
+        return self
+
+    @model_validator(mode="after")
     def _cae_settings_agree(self) -> Self:
         if self.bottleneck and self.objective != "cae":
             raise ValueError("only 'cae' takes a bottleneck")
@@ -108,12 +118,15 @@ _DATA_KEYS = ("dataset", "pairs", "corpus", "labelled")
 
 def load_recipe(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Recipe:
     """The recipe in `path`, if any, with `overrides` on top."""
-    settings = read_settings(path) if path else {}
-    overrides = overrides or {}
-    if overrides.keys() & {"dataset", "pairs", "corpus"}:
-        # Other data replaces the recipe's data; it does not add to it.
+    return parse_recipe(overridden(read_settings(path) if path else {}, overrides or {}))
+
+
+def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Other data replaces the recipe's data. The judge's mixture alone is added to."""
+    added = {"labelled"} if settings.get("dataset") == "judge" else set()
+    if overrides.keys() & {*_DATA_KEYS} - added:
         settings = {k: v for k, v in settings.items() if k not in (*_DATA_KEYS, "validation")}
-    return parse_recipe({**settings, **overrides})
+    return {**settings, **overrides}
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from unbarb.errors import InputError, ModelError
+from unbarb.files.atomic import beside, replacing
 from unbarb.runtime.metadata import FILE_NAME, Metadata, read_json
+from unbarb.training.recipe import Recipe
 
 CHECKPOINTS = "checkpoints"
 _RUN = "run.json"
@@ -20,8 +22,11 @@ def is_finished(output: Path, identity: dict[str, Any]) -> bool:
         _require_same(output, Metadata.read(output).provenance, identity)
         return True
     if started.exists():
-        _require_same(output, read_json(started), identity)
-    elif output.is_file() or any(path.name != CHECKPOINTS for path in output.glob("*")):
+        stored = read_json(started)
+        if stored.get("format_version") != _FORMAT_VERSION:
+            raise InputError(f"{output} holds a run that a later unbarb began. Upgrade unbarb.")
+        _require_same(output, stored, identity)
+    elif output.is_file() or {*output.rglob("*")} - {started.parent, beside(started, "partial")}:
         raise InputError(f"{output} is not an empty folder. Choose another --output.")
     return False
 
@@ -30,9 +35,8 @@ def begin(output: Path, identity: dict[str, Any]) -> None:
     """Record what the run is, and clear away any checkpoint that a kill cut short."""
     folder = output / CHECKPOINTS
     folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f"{_RUN}.partial"
-    partial.write_text(json.dumps({"format_version": _FORMAT_VERSION, **identity}))
-    partial.replace(folder / _RUN)
+    with replacing(folder / _RUN) as file:
+        file.write(json.dumps({"format_version": _FORMAT_VERSION, **identity}).encode())
     for checkpoint in folder.glob("checkpoint-*"):
         try:
             read_json(checkpoint / "trainer_state.json")  # The Trainer writes this last.
@@ -45,17 +49,24 @@ def last_checkpoint(output: Path) -> Path | None:
     return max(checkpoints, key=lambda path: int(path.name.split("-")[1]), default=None)
 
 
-def changed_settings(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
-    """Files count by their content, and a setting that `before` predates is no change."""
-    ignored = ("device", "pairs", "corpus", "labelled", "validation")
-    return [key for key in before if key not in ignored and before[key] != now.get(key)]
+def differences(stored: dict[str, Any], identity: dict[str, Any]) -> list[str]:
+    """What a stored run was made with that `identity` is not. Files count by their content."""
+    before, now = stored.get("recipe", {}), identity["recipe"]
+    ignored = {"device", "pairs", "corpus", "labelled", "validation"}
+    if now["objective"] == "lm":
+        ignored |= {"alpha", "normalise"}
+    # A run from before a setting existed had that setting's default.
+    settings = [
+        key
+        for key, field in Recipe.model_fields.items()
+        if key not in ignored and before.get(key, field.default) != now[key]
+    ]
+    contents = {"data_hash": "the data", "base_hash": "the base's weights"}
+    return settings or [name for key, name in contents.items() if stored.get(key) != identity[key]]
 
 
 def _require_same(output: Path, stored: dict[str, Any], identity: dict[str, Any]) -> None:
-    changed = changed_settings(stored.get("recipe", {}), identity["recipe"])
-    if not changed and stored.get("data_hash") != identity["data_hash"]:
-        changed = ["the data"]
-    if changed:
+    if changed := differences(stored, identity):
         raise InputError(
             f"{output} holds a run that differs in {', '.join(changed)}. "
             "Choose another --output, or delete that folder."

@@ -1,6 +1,5 @@
 """One training run, from a recipe to a model folder."""
 
-import hashlib
 import json
 import logging
 import os
@@ -19,6 +18,7 @@ from unbarb.training.cae import CaeTask
 from unbarb.training.classifier import ClassifierTask
 from unbarb.training.cpu import keep_freed_memory
 from unbarb.training.curves import draw_curves
+from unbarb.training.identity import identify
 from unbarb.training.paired import PairedTask
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Task
@@ -37,10 +37,12 @@ def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
         task = make_task(recipe)
         if not task.train:
             raise InputError("No examples are left to train on. Lower validation_share.")
-        identity = {"recipe": _portable(recipe), "data_hash": _data_hash(task)}
+        identity = identify(recipe, task.data)
         finished = resume.is_finished(output, identity)
         if args.should_save and not finished:
             resume.begin(output, identity)
+        if not finished:
+            task.start(output / resume.CHECKPOINTS)
     if finished:
         logger.info("%s already holds this run, finished.", output)
         return output
@@ -93,21 +95,3 @@ def _save(
         "versions": {name: version(name) for name in ("unbarb", "torch", "transformers", "peft")},
     }
     replace(metadata, provenance=provenance).write(output)  # Last: it marks the run as finished.
-
-
-def _portable(recipe: Recipe) -> dict[str, Any]:
-    """The recipe with bare file names, so that a shared model shows no one's folders."""
-
-    def strip(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: strip(item) for key, item in value.items()}
-        return value.name if isinstance(value, Path) else value
-
-    return dict(strip(recipe.model_dump()))
-
-
-def _data_hash(task: Task) -> str:
-    digest = hashlib.sha256()
-    for item in (*task.train, *task.validation):
-        digest.update(json.dumps(list(vars(item).values())).encode())
-    return digest.hexdigest()[:12]

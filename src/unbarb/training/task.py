@@ -4,6 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
@@ -41,6 +42,7 @@ class Task(ABC):
     tokenizer: Any
     train: Sequence[Item]
     validation: Sequence[Item]
+    data: Any  # The texts, for `identify`.
     progress = 0.0  # The share of the run's steps that are done.
 
     @abstractmethod
@@ -53,6 +55,9 @@ class Task(ABC):
     @abstractmethod
     def describe(self) -> Metadata:
         """What the trained model needs at run time, and the counts of its data."""
+
+    def start(self, scratch: Path) -> None:  # noqa: B027
+        """Do any slow work that training needs. What `scratch` holds outlasts a kill."""
 
     def review(self, figures: Mapping[str, float]) -> None:  # noqa: B027
         """Look over the figures of a validation."""

@@ -95,9 +95,8 @@ class Graph:
         rows = self.op("Gather", self.constant(table.astype(np.float16), name), ids)
         return self.op("Cast", rows, to=TensorProto.FLOAT)
 
-    def linear(self, x: str, layer: str, *, scale: float = 1.0) -> str:
-        """The stored layer, times `scale`."""
-        return self._side_by_side(x, {layer: scale})
+    def linear(self, x: str, layer: str) -> str:
+        return self._side_by_side(x, {layer: 1})
 
     def project(self, x: str, layers: Mapping[str, float], heads: int) -> list[str]:
         """Layers of one size, each times its scale and cut into heads, in a single product."""
