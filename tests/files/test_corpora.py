@@ -1,4 +1,5 @@
 import hashlib
+import re
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -6,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from unbarb import InputError
-from unbarb.corpora import download
+from unbarb.corpora import comments, download, generator_mix, rewrites
 from unbarb.corpora.splits import make_splits, overlap_key
 from unbarb.corpora.written import written_sentences
 from unbarb.files.pairs import Example
@@ -81,3 +82,21 @@ def test_templates_expand_fully_and_repeatably(kind):
     sentences = written_sentences(kind, 30)
     assert len(sentences) > 100 and not set("(){}|") & set("".join(sentences))
     assert sentences == written_sentences(kind, 30)
+
+
+def test_a_written_rewrite_is_stored_as_edits_under_its_sources_hash(monkeypatch):
+    sources = ["Not one damn thing!", "A sentence that no one has rewritten."]
+    monkeypatch.setattr(rewrites, "toxic_sentences", lambda: sources)
+    [(source, rewrite)] = rewrites.written_rewrites().items()
+    assert source == sources[0] and rewrite.startswith("Not one") and "damn" not in rewrite
+
+
+def test_the_generators_pairs_are_restyled_alike_on_both_sides(monkeypatch):
+    pairs = {f"Don't move damn chair {n}, Jo.": f"Don't move chair {n}, Jo." for n in range(300)}
+    monkeypatch.setattr(generator_mix, "written_rewrites", lambda: pairs)
+    monkeypatch.setattr(comments, "calm_reddit", lambda: [f"Calm {n}." for n in range(400)])
+    examples = generator_mix.generator_mix()
+    assert examples == generator_mix.generator_mix()
+    for example in examples:
+        assert re.sub(r"(?i)(?<=move )d\S+ ", "", example.source) == example.references[0]
+    assert {"Don't", "Don’t", "don", "Calm"} <= {e.source.split()[0] for e in examples[:300]}

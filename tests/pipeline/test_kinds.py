@@ -28,8 +28,10 @@ FILLER = "The agenda for Thursday is pinned above. " * 300
             "Do not merge the damn branch, it isn't ready.",
             "Do not merge the branch, it isn't ready.",
         ),
-        ("Your talk was damn good!", "Your talk was good!"),
+        ("Your talk was damn good!", "Your talk was really good!"),
         ("stop stop stop stop stop the damn music", "stop stop stop stop stop the music"),
+        # A form of address goes, and no claim takes its place.
+        ("Fix the login, you moron.", "Fix the login."),
         # Dialect survives.
         ("y'all ain't never gonna fix the damn door", "y'all ain't never gonna fix the door"),
         # The tail of a long text.

@@ -163,4 +163,4 @@ def test_a_short_list_keeps_the_sources_own_tokens_and_fp32_ignores_it(tmp_path)
 
 def test_the_shipped_generator_copies_words_that_are_not_on_its_short_list(rewriter):
     [output] = rewriter.generate(["damn zygomatic arches confuse my orthodontist"])
-    assert output.startswith("Zygomatic") and "orthodontist" in output
+    assert output.endswith("zygomatic arches confuse my orthodontist")

@@ -88,7 +88,8 @@ def test_changes_far_from_the_rude_word_are_tried_last():
         ("click this [damn](https://example.org) thing", "click this thing", "no label"),
         ("what a loser", "what a person", "stand-in"),
         ("he is a stupid man", "he is a man", "stand-in"),
-        ("only an idiot skips backups", "only a person skips backups", "stand-in"),
+        ("only an idiot skips backups", "only a person skips backups", "dropped"),
+        ("what an ass", "what a person", "stand-in"),
     ],
 )
 def test_faults(source, output, fault):
@@ -130,3 +131,36 @@ def test_an_article_may_not_be_left_before_a_verb_or_pronoun(source):
     [passage] = split_sentences(source)
     assert find_fault(passage, [Change(2, 3)], bool) == "the sentence is left unfinished"
     assert find_fault(passage, [Change(1, 3)], bool) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected"),
+    [
+        ("Go to bed you jerk.", "go to bed , you are rude .", "Go to bed, you are rude."),
+        ("Go to bed jerk.", "go to bed , please .", "Go to bed, please."),
+        ("It broke damn I am sad", "it broke, i am sad", "It broke, I am sad"),
+        ("It broke, damn I am sad", "it broke, i am sad", "It broke, I am sad"),
+        ("This sucks we lost", "this is awful, we lost", "This is awful, we lost"),
+        ("is it crap ? damn i hope not", "is it poor ? i hope not", "is it poor? i hope not"),
+        ("Well the damn bus left", "well, the bus left", "Well the bus left"),
+    ],
+)
+def test_the_models_comma_is_kept_only_beside_a_change(source, output, expected):
+    [passage] = split_sentences(source)
+    assert apply_edits(source, to_edits(passage, find_changes(passage, output))) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "fault"),
+    [
+        ("So many idiots here", "so many people here", "the complaint is dropped"),
+        ("Ask this idiot", "ask this person", None),
+        ("Tom is a coward", "tom is not honest", "an accusation is invented"),
+        ("Tom is a liar", "tom is not honest", None),
+        ("It is dumb or stupid", "it is unwise or unwise", "a word is doubled"),
+        ("He drives like an idiot", "he drives recklessly", None),
+    ],
+)
+def test_a_stock_phrase_may_not_change_the_complaint(source, output, fault):
+    [passage] = split_sentences(source)
+    assert find_fault(passage, find_changes(passage, output), lambda _: True) == fault

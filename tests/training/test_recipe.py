@@ -44,9 +44,10 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "folder"), [("count-paradetox", GENERATOR), ("detector", DETECTOR), ("judge", JUDGE)]
+    ("name", "folder"), [("generator-2-own", GENERATOR), ("detector", DETECTOR), ("judge", JUDGE)]
 )
 def test_each_shipped_model_was_made_by_its_recipe(name, folder):
     recipe = load_recipe(RECIPES / f"{name}.toml").model_dump()
+    recipe["base"] = recipe["base"].split("runs/")[-1]
     used = Metadata.read(folder).provenance["recipe"]
     assert {key for key in used if used[key] != recipe[key]} <= {"labelled"}

@@ -19,7 +19,7 @@ from unbarb.text.spans import apply_edits
 TOXICITY_MARGIN = 0.9
 MIN_SIMILARITY = 0.6
 _ENDINGS = (
-    *("'s", "n't", "'re", "'m", "'ll", "'ve", "'d", "s", "ed", "d", "ing"),
+    *("'s", "n't", "'re", "'m", "'ll", "'ve", "'d", "s", "es", "ed", "d", "ing"),
     *("ly", "ness", "ful", "less", "lessly", "lessness", "able", "ably"),
 )
 
@@ -31,20 +31,27 @@ class Checker:
 
     def fault(self, source: str, clause: Passage, changes: Sequence[Change]) -> str | None:
         """Why `changes` will not do, or None. The cheapest checks come first."""
-        if fault := find_fault(clause, changes, self._is_word):
+        if fault := self.flaw(clause, changes):
             return fault
         removed = [word for change in changes for word in change.removed(clause)]
         added = [word for change in changes for word in change.added]
-        kept = [word.reading for word in clause.words if word not in removed]
         text = apply_edits(source, to_edits(clause, changes), clause.start, clause.end)
-        if RUDE.intersection(kept + added) or not self.is_civil(text):
+        if not self.is_civil(text):
             return "still toxic"
         # Deleting rude words cannot change the rest, and a bare insult has no topic to compare.
         reworded = content([word.reading for word in removed]) or added
-        has_topic = len(content([word.reading for word in clause.words])) > 1
+        topic = content([word.reading for word in clause.words])
+        has_topic = len(topic) > 1 or (topic and 3 < len(removed) == len(clause.words))
         if reworded and has_topic and self._similarity(clause, text) < MIN_SIMILARITY:
             return "the meaning is changed"
         return None
+
+    def flaw(self, clause: Passage, changes: Sequence[Change]) -> str | None:
+        """The faults that need no model to be run."""
+        removed = {word for change in changes for word in change.removed(clause)}
+        words = [word.reading for word in clause.words if word not in removed]
+        rude = RUDE.intersection(words + [word for change in changes for word in change.added])
+        return find_fault(clause, changes, self._is_word) or ("still toxic" if rude else None)
 
     def is_civil(self, text: str) -> bool:
         return self._detector.toxicity([text])[0] < self._limit
@@ -58,7 +65,9 @@ class Checker:
         return float((vectors[1:] @ vectors[0]).max())
 
     def _is_word(self, word: str) -> bool:
-        """Whether the detector's vocabulary of common words has it, give or take an affix."""
+        """Whether a model's vocabulary of common words has it, give or take an affix."""
+        if len(word) > 4 and self._models.generator.tokenizer.token_to_id(f"Ġ{word}") is not None:
+            return True
         stems = {word, *(word.removesuffix(ending) for ending in _ENDINGS)}
         stems |= {f"{stem}e" for stem in stems if word.endswith("ing")}
         stems |= {

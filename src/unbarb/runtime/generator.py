@@ -14,6 +14,7 @@ from unbarb.runtime.markers import WORD
 from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
 _ENCODER_TOKENS, _DECODER_TOKENS = 512, 1280
+_EXTRA_STEP = 16  # A product rounds its last, partial block of columns differently.
 _BEAMS, _RETRIES = 4, 2
 
 
@@ -103,7 +104,7 @@ class Generator(Engine):
                 source[name][batch.indices, ..., : part.shape[-2], :] = part
         if self._listed:
             extras = [self._unlisted(row) for row in rows]
-            most = max(map(len, extras)) + 1
+            most = (max(map(len, extras)) // _EXTRA_STEP + 1) * _EXTRA_STEP
             source["extra"] = np.array([extra + [-1] * (most - len(extra)) for extra in extras])
         return Decoder(self.decoder, source, self._short_list, bias)
 

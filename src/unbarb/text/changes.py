@@ -1,7 +1,7 @@
 """Compare a model's output with its passage word by word, ignoring case and punctuation."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from rapidfuzz.distance import Indel
@@ -12,15 +12,21 @@ from unbarb.text.spans import Word
 from unbarb.text.words import ordinary_words, says_what_a_name_did
 
 _SAME_WORD = 0.8
+_ENDS = frozenset(".?!")
 
 
 @dataclass(frozen=True, order=True)
 class Change:
-    """Put `text` in place of a passage's `words[first:last]`."""
+    """Put `text` in place of a passage's `words[first:last]`.
+
+    `before` and `after` are marks to put around it, so that two clauses do not run together.
+    """
 
     first: int
     last: int
     text: str = ""
+    before: str = ""
+    after: str = ""
 
     def removed(self, passage: Passage) -> Sequence[Word]:
         return passage.words[self.first : self.last]
@@ -47,7 +53,8 @@ def find_changes(passage: Passage, output: str) -> list[Change]:
             continue
         parts = list(group)
         first, last = parts[0].src_start, parts[-1].src_end
-        added = new[parts[0].dest_start : parts[-1].dest_end]
+        start, end = parts[0].dest_start, parts[-1].dest_end
+        added = new[start:end]
         if not added:
             # A deletion need not take the link or the name beside it.
             while first < last and is_detail(passage, first):
@@ -55,10 +62,34 @@ def find_changes(passage: Passage, output: str) -> list[Change]:
             while first < last and is_detail(passage, last - 1):
                 last -= 1
         if not _is_respelling(passage.words[first:last], added):
-            changes.append(
-                Change(first, last, output[added[0].start : added[-1].end] if added else "")
-            )
+            # In "go to bed you jerk", "you" becomes the start of "you are rude".
+            free = added and first > (changes[-1].last if changes else 0)
+            if free and new[start - 1].reading == "you" and _gap(output, new, start - 1) == ",":
+                first, added = first - 1, new[start - 1 : end]
+            change = Change(first, last, output[added[0].start : added[-1].end] if added else "")
+            gaps = [_gap(output, new, index) for index in (end - len(added), end)]
+            changes.append(_with_marks(passage, change, *gaps))
     return changes
+
+
+def _gap(text: str, words: Sequence[Word], index: int) -> str:
+    """The marks between `words[index]` and the word before it."""
+    return text[words[index - 1].end : words[index].start].strip() if 0 < index < len(words) else ""
+
+
+def _with_marks(passage: Passage, change: Change, before: str, after: str) -> Change:
+    """Keep a comma that the model put beside a change, or a mark that lay among its words."""
+    words, removed = passage.words, change.removed(passage)
+
+    def is_bare(index: int) -> bool:
+        return 0 < index < len(words) and not _gap(passage.text, words, index)
+
+    inside = passage.text[removed[0].start : removed[-1].end] if removed else ""
+    opens = is_bare(change.first) and not words[change.first - 1].protected
+    closes = is_bare(change.last) and after in (",", *_ENDS.intersection(inside))
+    if not change.text:
+        return replace(change, before=after if opens and closes else "")
+    return replace(change, before="," * (opens and before == ","), after=after * closes)
 
 
 def smallest_first(

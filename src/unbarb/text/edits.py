@@ -23,11 +23,21 @@ def to_edits(passage: Passage, changes: Iterable[Change]) -> list[Edit]:
     """Edits in order that do not overlap."""
     edits: list[Edit] = []
     for change in _with_articles(passage, list(changes)):
-        for run in _runs(passage, change):
-            for edit in _replacement(passage, run) if run.text else _deletion(passage, run):
-                start = max(edit.start, edits[-1].end) if edits else edit.start
-                edits.append(replace(edit, start=start, end=max(start, edit.end)))
+        for edit in _marked(passage, change):
+            start = max(edit.start, edits[-1].end) if edits else edit.start
+            edits.append(replace(edit, start=start, end=max(start, edit.end)))
     return edits
+
+
+def _marked(passage: Passage, change: Change) -> Iterator[Edit]:
+    if change.before:
+        place = passage.words[change.first - 1].end
+        yield Edit(place, place, change.before)
+    for run in _runs(passage, change):
+        yield from _replacement(passage, run) if run.text else _deletion(passage, run)
+    if change.after:
+        place = passage.words[change.last - 1].end
+        yield Edit(place, place, change.after)
 
 
 def _with_articles(passage: Passage, changes: list[Change]) -> Iterator[Change]:

@@ -23,6 +23,8 @@ _OPENERS = {*_COPULAS, "i", "he", "she", "we", "they", "yes", "yeah", "no", "why
 _SWEARING = {*lexicon.LISTS["swearing"], "hell", "lmao", "lmfao", "af"}
 _DISPARAGING = lexicon.SUSPECT - lexicon.INTENSIFIERS - {"badass", "crazy", "insane", "af"}
 _NEGATIVE_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non")
+_HONESTY, _DECEIT = set(lexicon.LISTS["honesty"]), tuple(lexicon.LISTS["deceit"])
+_POINTING = {"this", "that", "these", "those", "the", "you", "some"}
 _MAX_ADDED = 3
 _MAX_LOST_SHARE = 0.34
 
@@ -54,22 +56,28 @@ def find_fault(
     praise = (set(added) - set(removed)) & lexicon.PRAISE
     if praise and set(removed) & _DISPARAGING and not _negations(added):
         return "an insult became praise"
+    if _HONESTY.intersection(added) and not any(word.startswith(_DECEIT) for word in source):
+        return "an accusation is invented"
+    if any(_drops_the_complaint(passage, change) for change in changes):
+        return "the complaint is dropped"
 
     new = [word for word in content(added) if word not in source]
     if len(new) > _MAX_ADDED or len(added) > len(removed) + 4 or any(map(is_number, added)):
         return "something is invented"
     if any(not is_word(word) for word in new) or any(_is_broken(passage, c) for c in changes):
         return "a word is broken"
-    if any(word in source and word not in removed for word in content(added)):
+    if (set(content(added)) - lexicon.STAND_INS).intersection(source).difference(removed):
         return "a word is doubled"
-    if len(lost_words(passage, changes)) - len(new) > max(
+    if len(set(new)) < len(new) and len(set(removed)) == len(removed):  # "Unwise or unwise"
+        return "a word is doubled"
+    if len(_lost_words(passage, changes)) - len(new) > max(
         1, _MAX_LOST_SHARE * len(content(source))
     ):
         return "too much is dropped"
     return next(filter(None, (_grammar_fault(passage, change) for change in changes)), None)
 
 
-def lost_words(passage: Passage, changes: Sequence[Change]) -> list[str]:
+def _lost_words(passage: Passage, changes: Sequence[Change]) -> list[str]:
     added = {word for change in changes for word in change.added}
     removed = [word.reading for change in changes for word in change.removed(passage)]
     return [word for word in content(removed) if word not in added]
@@ -93,6 +101,14 @@ def _reverses(removed: Sequence[str], added: Sequence[str]) -> bool:
     stems = {(old, old.removeprefix(prefix)) for old in removed for prefix in _NEGATIVE_PREFIXES}
     opposites = {stem for old, stem in stems if old != stem and len(stem) > 3}
     return any(word in opposites or word.removeprefix("en") in opposites for word in added)
+
+
+def _drops_the_complaint(passage: Passage, change: Change) -> bool:
+    """ "Ask this idiot" only points at someone, and so may become "ask this person"."""
+    judged = any(word.reading in lexicon.VERDICTS for word in change.removed(passage))
+    said = content(change.added)
+    bare = bool(said) and lexicon.STAND_INS.issuperset(said) and "who" not in change.added
+    return judged and bare and _POINTING.isdisjoint(_neighbours(passage, change.first, -1)[:2])
 
 
 def _empties_a_link(passage: Passage, change: Change) -> bool:
@@ -129,7 +145,10 @@ def _grammar_fault(passage: Passage, change: Change) -> str | None:
     phrase = before + change.added + after
     edge = len(before) + len(change.added)
     removed = [word.reading for word in change.removed(passage)]
-    if removed and _is_unfinished(phrase[:edge], after, removed):
+    # "Totally dumb" is not "totally", but an adverb may stand for a phrase: "drives recklessly".
+    adverb = bool(change.added) and change.added[-1].endswith("ly")
+    adverb = adverb and change.added[-1] not in lexicon.FUNCTION
+    if removed and not adverb and _is_unfinished(phrase[:edge], after, removed):
         return "the sentence is left unfinished"
     for index in range(max(0, len(before) - 1), min(edge + 1, len(phrase))):
         if phrase[index] in lexicon.STAND_INS and _is_empty(phrase, index):
@@ -153,6 +172,8 @@ def _is_unfinished(lead: list[str], after: list[str], removed: list[str]) -> boo
     last, stops = lead[-1], not after or after[0] in _STARTS_ANEW
     if last == removed[-1]:
         return False
+    if lead == ["you"] and not after:
+        return True
     if last in (*_ARTICLES, "the") and after and after[0] in _NEVER_NOUNS:
         return True
     if last in _NEEDS_A_NOUN or (last.endswith("'s") and last not in lexicon.FUNCTION):

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def packed_linears(stack: nn.Module, choose: Callable[[Tensor], Distinct]) -> It
 
 def _linears(module: nn.Module) -> Iterator[nn.Module]:
     for child in module.children():
-        if isinstance(child, nn.Linear | LoraLayer):
+        if isinstance(child, nn.Linear | Conv1D | LoraLayer):
             yield child
         else:
             yield from _linears(child)

@@ -12,13 +12,13 @@ from transformers import AutoModelForSeq2SeqLM
 
 from unbarb.corpora.generator_mix import generator_mix
 from unbarb.corpora.paired import load_paired
-from unbarb.corpora.splits import Splits, make_splits
+from unbarb.corpora.splits import Splits, lot, make_splits
 from unbarb.files.pairs import Example, read_pairs
 from unbarb.runtime.hub import locate
 from unbarb.runtime.metadata import Metadata
+from unbarb.training.candidates import with_own_candidates
 from unbarb.training.likelihood import PACKABLE, PADDING, score_distinct, score_texts
 from unbarb.training.models import prepare
-from unbarb.training.negatives import with_own_failures
 from unbarb.training.objectives import Scored, pair_loss
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
@@ -65,14 +65,17 @@ class PairedTask(Task):
         self.recipe = recipe
         self.model, self.tokenizer = prepare(recipe, AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM")
         self.data, self._examples = texts_of(splits), splits.train
-        self.train = self._tokenise(splits.train)
+        if recipe.max_sources:
+            shuffled = sorted(splits.train, key=lambda example: lot(f"some {example.source}"))
+            self._examples = shuffled[: recipe.max_sources]
+        self.train = self._tokenise(self._examples)
         self.validation = self._tokenise(splits.validation)
         self._lowercase = is_lowercase([example.source for example in splits.train])
 
     def start(self, scratch: Path) -> None:
-        if self.recipe.own_negatives:
+        if self.recipe.own_candidates:
             fitting = [example for example in self._examples if self._fits(example.source)]
-            self.train = self._tokenise(with_own_failures(fitting, self.recipe, scratch))
+            self.train = self._tokenise(with_own_candidates(fitting, self.recipe, scratch))
 
     def _fits(self, text: str) -> bool:
         return len(self.tokenizer(text).input_ids) <= self.recipe.max_tokens

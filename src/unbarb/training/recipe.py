@@ -23,7 +23,9 @@ class Recipe(BaseModel):
     objective: Literal["lm", "ut", "count", "cae", "classifier"] = "count"
     alpha: float = Field(0.5, ge=0)
     normalise: Literal["mean", "sum"] = "mean"
-    own_negatives: int = Field(0, ge=0, le=8)
+    own_candidates: int = Field(0, ge=0, le=32)
+    self_train: bool = False
+    fluency: str = "distilbert/distilgpt2"
     easy_share: float = Field(1.0, ge=0, le=1)
 
     dae_weight: float = Field(1.0, ge=0)
@@ -51,6 +53,7 @@ class Recipe(BaseModel):
     validation: Path | None = None
     validation_share: float = Field(VALIDATION_SHARE, ge=0, lt=1)
     references: int | None = Field(None, ge=1)
+    max_sources: int | None = Field(None, ge=1)
     max_tokens: int = Field(128, ge=4)
 
     base: str
@@ -93,11 +96,11 @@ class Recipe(BaseModel):
         return self
 
     @model_validator(mode="after")
-    def _negatives_suit_objective(self) -> Self:
-        if self.own_negatives and self.objective not in ("lm", "count"):
-            raise ValueError("only 'count' and 'lm' take own_negatives")
-        if self.easy_share < 1 and not self.own_negatives:
-            raise ValueError("easy_share needs own_negatives")
+    def _candidates_suit_objective(self) -> Self:
+        if self.own_candidates and self.objective not in ("lm", "count"):
+            raise ValueError("only 'count' and 'lm' take own_candidates")
+        if (self.self_train or self.easy_share < 1) and not self.own_candidates:
+            raise ValueError("self_train and easy_share need own_candidates")
         return self
 
     @model_validator(mode="after")

@@ -1,0 +1,130 @@
+"""Score rewrites by toxicity, meaning and fluency, with models that judge no result."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from rapidfuzz.distance import Indel
+from transformers import AutoModelForCausalLM
+
+from unbarb.files.pairs import Example
+from unbarb.pretrained import load_model, load_tokenizer
+from unbarb.rewriter import Batch, Rewriter
+from unbarb.runtime.hub import locate
+from unbarb.text.canonical import canonical
+from unbarb.text.changes import find_changes, is_detail
+from unbarb.text.faults import content
+from unbarb.text.sentences import split_sentences
+from unbarb.training.distinct import Distinct, packed_linears
+from unbarb.training.task import pad
+
+# Fluency is a mean log-probability per token, less a little for length, which likely words pad.
+_TOXICITY, _MEANING, _FLUENCY = -2.0, 3.0, 0.7
+_WORD_COST = 0.04
+_NEARBY_WORDS = 2
+_BATCH = 32
+
+
+class Selector:
+    def __init__(self, language_model: str) -> None:
+        self._rewriter = Rewriter.load()
+        folder = locate(language_model)
+        self._model = load_model(AutoModelForCausalLM, folder).eval()
+        self._tokenizer = load_tokenizer(folder)
+
+    def scores(
+        self, examples: Sequence[Example], candidates: Sequence[Sequence[str]]
+    ) -> list[dict[str, float]]:
+        """For each example, the scores of the references and candidates that pass every check."""
+        batch = Batch(self._rewriter.models, self._rewriter.options)
+        faithful = [
+            [text for text in dict.fromkeys([*example.references, *own]) if follows(example, text)]
+            for example, own in zip(examples, candidates, strict=True)
+        ]
+        texts = [text for group in faithful for text in group]
+        toxicity = dict(zip(texts, batch.detector.toxicity(texts), strict=True))
+        groups = [
+            [text for text in group if _passes(example.source, text, batch)]
+            for example, group in zip(examples, faithful, strict=True)
+        ]
+        # A lone candidate needs no score to win.
+        rivals = [text for group in groups if len(group) > 1 for text in group]
+        fluency = self.fluency(rivals)
+        texts = [*(example.source for example in examples), *rivals]
+        vectors = batch.models.meaning.encode(texts)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        vector = dict(zip(texts, vectors, strict=True))
+
+        def score(source: str, text: str) -> float:
+            meaning = float(vector[source] @ vector[text])
+            fluent = fluency[text] - _WORD_COST * len(_edited(_words(source), text)[1])
+            return _TOXICITY * toxicity[text] + _MEANING * meaning + _FLUENCY * fluent
+
+        return [
+            {text: score(example.source, text) if len(group) > 1 else 0.0 for text in group}
+            for example, group in zip(examples, groups, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def fluency(self, texts: Sequence[str]) -> dict[str, float]:
+        """In the given order, since neighbours start alike and such positions are run once."""
+        found: dict[str, float] = {}
+        for first in range(0, len(texts), _BATCH):
+            part = texts[first : first + _BATCH]
+            found.update(zip(part, self._mean_log_probabilities(part), strict=True))
+        return found
+
+    def _mean_log_probabilities(self, texts: Sequence[str]) -> list[float]:
+        start, stack = self._tokenizer.eos_token_id, self._model.base_model
+        rows = self._tokenizer(list(map(canonical, texts)), add_special_tokens=False).input_ids
+        labels, tokens = pad(rows, -1), pad([[start, *row[:-1]] for row in rows], start)
+        distinct = Distinct.of(tokens, labels >= 0, [0] * len(rows))
+        with packed_linears(stack, lambda _: distinct):
+            states = stack(tokens, use_cache=False).last_hidden_state
+        logits = self._model.get_output_embeddings()(distinct.pack(states))
+        chosen = logits.log_softmax(1)[distinct.places, labels.clamp(min=0)]
+        return list((chosen.masked_fill(labels < 0, 0).sum(1) / (labels >= 0).sum(1)).tolist())
+
+
+def follows(example: Example, text: str) -> bool:
+    """Whether `text` edits only near where a reference does, and says about as much there.
+
+    A fluency score would otherwise reward correcting the author's dialect, dropping the complaint
+    along with the insult, and padding with likely words.
+    """
+    source = _words(example.source)
+    places, added = _edited(source, text)
+    for reference in example.references:
+        allowed, said = _edited(source, reference)
+        near = {p + step for p in allowed for step in range(-_NEARBY_WORDS, _NEARBY_WORDS + 1)}
+        new, most = content(added), len(content(said))
+        short = len(added) <= len(said) + 1 and len(set(new)) == len(new)
+        if places <= near and short and min(1, most) <= len(new) <= most:
+            return bool(_words(text))
+    return False
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def _edited(source: list[str], text: str) -> tuple[set[int], list[str]]:
+    """The places in `source` that `text` changes, and the words that it adds."""
+    words = _words(text)
+    edits = Indel.editops(source, words)
+    added = [words[edit.dest_pos] for edit in edits if edit.tag == "insert"]
+    return {edit.src_pos for edit in edits}, added
+
+
+def _passes(source: str, text: str, batch: Batch) -> bool:
+    sentences = split_sentences(source)
+    if len(sentences) != 1:  # The other checks compare one sentence with its rewrite.
+        return batch.checker.is_civil(text)
+    [sentence] = sentences
+    # The pipeline would put a deleted name or number back, but the model should keep it.
+    details = [word for index, word in enumerate(sentence.words) if is_detail(sentence, index)]
+    if any(sentence.spelling(word).lower() not in text.lower() for word in details):
+        return False
+    changes = find_changes(sentence, text)
+    return batch.checker.is_civil(text) and not batch.checker.flaw(sentence, changes)

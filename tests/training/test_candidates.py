@@ -1,0 +1,94 @@
+import json
+
+import pytest
+import tiny
+import torch
+from transformers import AutoModelForCausalLM
+
+from unbarb import InputError
+from unbarb.files.pairs import Example
+from unbarb.runtime.metadata import Metadata
+from unbarb.text.canonical import canonical
+from unbarb.training import train
+from unbarb.training.candidates import choose, with_own_candidates
+from unbarb.training.recipe import parse_recipe
+from unbarb.training.selector import Selector, follows
+
+EXAMPLE = Example("source", ("reference",))
+PLAN = Example("idk why yall like this stupid plan", ("idk why yall like this unwise plan",))
+
+
+@pytest.fixture(scope="module")
+def selector(bases):
+    return Selector(str(bases["gpt2"]))
+
+
+@pytest.mark.parametrize(
+    ("own", "self_train", "target", "rejected"),
+    [
+        ([("failed", None), ("best", 2), ("poor", 0), ("poorer", -1)], True, "best", "failed poor"),
+        ([("failed", None), ("best", 2), ("poor", 0)], False, "reference", "failed poor"),
+        ([("nearly", 1.9), ("best", 2)], True, "nearly", ""),
+        ([("poor", 0), ("reference", 1)], True, "reference", "poor"),
+    ],
+)
+def test_the_best_is_the_target_and_the_likeliest_worse_are_negatives(
+    own, self_train, target, rejected
+):
+    chosen = choose(EXAMPLE, own, [("reference", 1)], self_train=self_train)
+    assert (chosen.references, chosen.rejected) == ((target,), tuple(rejected.split()))
+
+
+def test_nothing_is_rejected_where_nothing_passes():
+    assert choose(EXAMPLE, [("failed", None)], [("reference", None)], self_train=True) == EXAMPLE
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("idk why yall like this risky plan", True),
+        ("I wonder why yall like this unwise plan", False),
+        ("idk why yall like this plan", False),
+        ("idk why yall like this risky and costly plan", False),
+    ],
+)
+def test_a_candidate_keeps_the_dialect_and_the_complaint_and_adds_nothing(text, expected):
+    assert follows(PLAN, text) == expected
+
+
+def test_a_candidate_that_is_toxic_or_loses_a_number_gets_no_score(selector):
+    bill = Example("I paid 40 for this crap.", ("I paid 40 for this.",))
+    own = [[PLAN.source, "idk why yall like this risky plan"], ["I paid for this."]]
+    plan_scores, bill_scores = selector.scores([PLAN, bill], own)
+    assert set(plan_scores) == {*PLAN.references, own[0][1]}
+    assert set(bill_scores) == {*bill.references}
+
+
+def test_fluency_is_the_language_models_mean_log_probability(selector, bases):
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(bases["gpt2"]), tiny.tokenizer()
+    texts = ["red cat runs", "red cat runs blue fish", "red dog"]
+    for text, fluency in selector.fluency(texts).items():
+        row = tokenizer(canonical(text), add_special_tokens=False).input_ids
+        tokens = torch.tensor([[tokenizer.eos_token_id, *row]])
+        assert fluency == pytest.approx(-model(tokens, labels=tokens).loss.item(), rel=1e-4)
+
+
+def test_a_resumed_run_has_the_candidates_that_it_began_with(tmp_path):
+    stored = {
+        "source": [[["stored", None]], [["reference", 1]]],
+        "easy": [[["same", 1]], [["same", 1]]],
+    }
+    (tmp_path / "candidates.json").write_text(json.dumps(stored))
+    recipe = parse_recipe({"pairs": "unread.csv", "own_candidates": 2, "easy_share": 0})
+    easy = Example("easy", ("same",))
+    assert [e.rejected for e in with_own_candidates([EXAMPLE, easy], recipe, tmp_path)] == [
+        ("stored",)
+    ]
+    with pytest.raises(InputError, match="No source is left"):
+        with_own_candidates([easy], recipe, tmp_path)
+
+
+def test_a_run_trains_on_a_sample_with_its_own_candidates(bases, pairs_file, tmp_path):
+    settings = {"base": str(bases["bart"]), "fluency": str(bases["gpt2"]), "pairs": pairs_file}
+    settings |= {"own_candidates": 2, "self_train": True, "max_sources": 5, "eval_examples": 2}
+    assert Metadata.read(train(parse_recipe(settings), tmp_path)).provenance["training_pairs"] == 5
