@@ -47,7 +47,7 @@ def find_changes(passage: Passage, output: str) -> list[Change]:
     """What `output` changes, apart from respellings such as "dont" to "don't"."""
     new = ordinary_words(output)
     opcodes = Indel.opcodes(_keys(passage.words), _keys(new))
-    changes = []
+    changes: list[Change] = []
     for equal, group in groupby(opcodes, lambda opcode: opcode.tag == "equal"):
         if equal:
             continue
