@@ -48,11 +48,10 @@ def span_clauses(*, cased: bool = False) -> tuple[list[str], list[str]]:
         for sentence in split_sentences(comment.text):
             for clause in split_clauses(sentence):
                 text = clause.plain(cased=cased)
-                words = re.findall(r"\w+", clause.plain())
                 if comment.toxic_offsets.isdisjoint(range(clause.start, clause.end)):
                     civil.append(text)
                 # Where raters marked most of a long comment, no one clause need be toxic.
-                elif len(comment.toxic_offsets) < 80 or SUSPECT.intersection(words):
+                elif len(comment.toxic_offsets) < 80 or _has_suspect(clause.plain()):
                     toxic.append(text)
     return toxic, civil
 
@@ -79,6 +78,10 @@ def harmless_tweets() -> list[str]:
     """
     tweets = rows("davidson/labeled_data.csv")
     return [html.unescape(row["tweet"]) for row in tweets if row["neither"] == row["count"]]
+
+
+def _has_suspect(text: str) -> bool:
+    return not SUSPECT.isdisjoint(re.findall(r"\w+", text))
 
 
 def _lines(name: str) -> list[str]:

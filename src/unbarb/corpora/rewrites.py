@@ -21,7 +21,7 @@ def written_rewrites() -> dict[str, str]:
     lines = Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines()
     edits = {key: cells for key, *cells in (line.split("\t") for line in lines)}
     return {
-        source: apply_edits(source, list(map(_edit, edits[key])), 0, len(source))
+        source: apply_edits(source, map(_edit, edits[key]))
         for source in toxic_sentences()
         if (key := sentence_key(source)) in edits
     }

@@ -2,7 +2,7 @@
 
 A target and the copy that it is contrasted with have the same source, and start with the same
 words. Without dropout, those positions hold the same values. Leaving out repeats and padding
-changes neither the loss nor its gradient, and saves about a third of a step on a CPU.
+changes neither the loss nor its gradient, and saves about a fifth of a step on a CPU.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -41,6 +41,11 @@ class Distinct:
     def unpack(self, packed: Tensor) -> Tensor:
         """Padding gets the first position's values, which nothing reads."""
         return packed.index_select(0, self.places.flatten()).view(*self.places.shape, -1)
+
+    def totals(self, logits: Tensor, labels: Tensor) -> Tensor:
+        """Each row's summed log-probabilities, from packed logits. Negative labels are padding."""
+        chosen = logits.log_softmax(1)[self.places, labels.clamp(min=0)]
+        return chosen.masked_fill(labels < 0, 0).sum(1)
 
 
 @contextmanager

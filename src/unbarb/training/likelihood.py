@@ -59,5 +59,4 @@ def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> 
             decoder_input_ids=batch["decoder_input_ids"],
             use_cache=False,
         ).logits
-    chosen = logits.log_softmax(1)[written.places, labels.clamp(min=0)]
-    return Scored(chosen.masked_fill(~real, 0).sum(1), real.sum(1))
+    return Scored(written.totals(logits, labels), real.sum(1))

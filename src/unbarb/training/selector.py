@@ -83,8 +83,7 @@ class Selector:
         with packed_linears(stack, lambda _: distinct):
             states = stack(tokens, use_cache=False).last_hidden_state
         logits = self._model.get_output_embeddings()(distinct.pack(states))
-        chosen = logits.log_softmax(1)[distinct.places, labels.clamp(min=0)]
-        return list((chosen.masked_fill(labels < 0, 0).sum(1) / (labels >= 0).sum(1)).tolist())
+        return list((distinct.totals(logits, labels) / (labels >= 0).sum(1)).tolist())
 
 
 def follows(example: Example, text: str) -> bool:
