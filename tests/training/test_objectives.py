@@ -7,6 +7,7 @@ import torch
 from unbarb.training.likelihood import score_distinct, score_texts
 from unbarb.training.objectives import Scored, count_term, pair_loss, ut_term
 from unbarb.training.paired import PairedTask
+from unbarb.training.partition import log_partition
 from unbarb.training.recipe import parse_recipe
 
 
@@ -92,13 +93,14 @@ def test_a_padded_batch_gives_the_loss_of_unpadded_pairs_scored_by_transformers(
     assert task.losses(task.model, batch)["loss"].item() == pytest.approx(expected.item(), rel=1e-5)
 
 
-def test_leaving_out_repeated_positions_changes_no_score_or_gradient(task):
+@pytest.mark.parametrize("frozen_head", [True, False])
+def test_leaving_out_repeated_positions_changes_no_score_or_gradient(task, frozen_head):
     torch.manual_seed(0)
+    head = task.model.get_output_embeddings().requires_grad_(not frozen_head)
     weights = [weight for weight in task.model.parameters() if weight.requires_grad]
     for weight in weights:
         weight.data.normal_(std=0.1)
     batch, positions = task.collate(task.train), []
-    head = task.model.get_output_embeddings()
     head.register_forward_hook(lambda _, __, logits: positions.append(len(logits)))
 
     def scores_and_gradients(score):
@@ -107,7 +109,24 @@ def test_leaving_out_repeated_positions_changes_no_score_or_gradient(task):
 
     whole, distinct = map(scores_and_gradients, (score_texts, score_distinct))
     torch.testing.assert_close(distinct, whole, atol=1e-4, rtol=1e-4)
-    assert positions[1] < positions[0]
+    assert positions[1] == 0 if frozen_head else 0 < positions[1] < positions[0]
+
+
+@pytest.mark.parametrize("spread", [0.1, 30])
+def test_the_partition_in_blocks_equals_the_whole(spread):
+    torch.manual_seed(0)
+    states = (spread * torch.randn(5, 8)).requires_grad_()
+    weight, bias = torch.randn(2500, 8), torch.randn(2500)
+
+    def with_gradient(value):
+        return value, torch.autograd.grad(value @ torch.arange(1.0, 6), states)
+
+    torch.testing.assert_close(
+        with_gradient(log_partition(states, weight, bias)),
+        with_gradient((states @ weight.T + bias).logsumexp(1)),
+        atol=1e-4,
+        rtol=1e-4,
+    )
 
 
 def test_a_batch_takes_one_encoder_pass_and_one_decoder_pass(task):

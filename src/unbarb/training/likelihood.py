@@ -8,6 +8,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from unbarb.training.distinct import Distinct, packed_linears
 from unbarb.training.objectives import Scored
+from unbarb.training.partition import log_partition
 
 PADDING = -100
 # Every linear layer of these takes [rows, length, width], as `score_distinct` needs.
@@ -34,9 +35,7 @@ def score_texts(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Sco
             decoder_input_ids=batch["decoder_input_ids"],
             use_cache=False,
         ).logits
-    tokens = -cross_entropy(logits.float(), labels[real], reduction="none")
-    padded = tokens.new_zeros(labels.shape).masked_scatter(real, tokens)
-    return Scored(padded.sum(1), real.sum(1))
+    return _by_row(-cross_entropy(logits.float(), labels[real], reduction="none"), real)
 
 
 def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Scored:
@@ -48,10 +47,16 @@ def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> 
     written = Distinct.of(batch["decoder_input_ids"], real, rows)
     with packed_linears(model.get_encoder(), lambda _: sources):
         encoded = model.get_encoder()(input_ids=tokens, attention_mask=mask)
-    states = encoded.last_hidden_state[owners]
+    states, head = encoded.last_hidden_state[owners], model.get_output_embeddings()
+    last: list[Tensor] = []
+
+    def before_head(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
+        last.append(written.pack(inputs[0]))
+        return last[0] if head.weight.requires_grad else last[0][:0]
+
     with (
         packed_linears(model.get_decoder(), lambda x: crossed if x is states else written),
-        model.get_output_embeddings().register_forward_pre_hook(lambda _, x: written.pack(x[0])),
+        head.register_forward_pre_hook(before_head),
     ):
         logits = wrapped(
             encoder_outputs=BaseModelOutput(states),
@@ -59,4 +64,13 @@ def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> 
             decoder_input_ids=batch["decoder_input_ids"],
             use_cache=False,
         ).logits
-    return Scored(written.totals(logits, labels), real.sum(1))
+    if head.weight.requires_grad:
+        return Scored(written.totals(logits, labels), real.sum(1))
+    bias = getattr(model, "final_logits_bias", head.weight.new_zeros(len(head.weight))).flatten()
+    places, wanted = written.places[real], labels[real]
+    chosen = (last[0][places] * head.weight[wanted]).sum(1) + bias[wanted]
+    return _by_row(chosen - log_partition(last[0], head.weight, bias)[places], real)
+
+
+def _by_row(tokens: Tensor, real: Tensor) -> Scored:
+    return Scored(tokens.new_zeros(real.shape).masked_scatter(real, tokens).sum(1), real.sum(1))
