@@ -78,7 +78,9 @@ def test_many_texts_and_many_threads_give_the_results_of_one_at_a_time(rewriter)
     alone = [rewriter.rewrite(text) for text in TEXTS]
     assert list(rewriter.rewrite_many(iter(TEXTS))) == alone
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(unbarb.Rewriter.load().rewrite, TEXTS * 2)) == alone * 2
+        other = unbarb.Rewriter.load(threads=3)
+        assert list(pool.map(other.rewrite, TEXTS * 2)) == alone * 2
+    assert list(other.rewrite_many(TEXTS)) == alone
 
 
 def test_an_endless_input_is_taken_lazily(rewriter):

@@ -58,7 +58,7 @@ def convert(model: str | os.PathLike[str], target: Path, *, int8: bool) -> None:
             build(graph)
             graph.save(target / f"{name}.onnx")
     _tokenizer(hub.tokenizer_folder(folder)).save(str(target / "tokenizer.json"))
-    (target / "settings.json").write_text(json.dumps(settings))
+    (target / "settings.json").write_text(json.dumps(settings | {"tables": store.tables}))
 
 
 def require_runnable(generator: str) -> None:

@@ -59,9 +59,10 @@ class Decoder:
 
     def select(self, rows: np.ndarray) -> None:
         """Go on with these rows, in this order. A row may be named more than once."""
-        if len(self._source["real"]) > 1:  # The beams of a lone source share it.
-            self._source = {name: array[rows] for name, array in self._source.items()}
-        self._past = {name: array[rows] for name, array in self._past.items()}
+        shared = len(self._source["real"]) == 1  # By the beams of a lone source
+        for arrays in [self._past] if shared else [self._past, self._source]:
+            for name, array in arrays.items():  # In place, so that each is freed as it is copied.
+                arrays[name] = array[rows]
 
     def cut_back(self, length: int) -> None:
         """Forget every token after the first `length`."""

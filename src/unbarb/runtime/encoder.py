@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from unbarb.errors import ModelError
-from unbarb.runtime.engine import Engine, Hardware
+from unbarb.runtime.engine import Batch, Engine, Hardware
+from unbarb.runtime.lanes import spread
 
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 256
 
 
 class Encoder(Engine):
@@ -19,8 +20,12 @@ class Encoder(Engine):
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """One row for each of one or more texts."""
+        batches = list(self.batches([self.tokenise(text) for text in texts], _BATCH_TOKENS))
         rows: dict[int, np.ndarray] = {}
-        for batch in self.batches([self.tokenise(text) for text in texts], _BATCH_TOKENS):
-            [output] = self.encoder.run(None, {"tokens": batch.tokens, "real": batch.real})
+        for batch, output in zip(batches, spread(self._run, batches, self.lanes), strict=True):
             rows.update(zip(batch.indices, output, strict=True))
         return np.stack([rows[index] for index in range(len(texts))])
+
+    def _run(self, batch: Batch) -> np.ndarray:
+        [output] = self.encoder.run(None, {"tokens": batch.tokens, "real": batch.real})
+        return np.asarray(output)

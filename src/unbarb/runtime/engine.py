@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,11 +47,22 @@ class Hardware:
     def int8(self) -> bool:
         return self.device == "cpu" and self.precision != "fp32"
 
-    def session(self, path: Path) -> onnxruntime.InferenceSession:
+    @property
+    def lanes(self) -> int:
+        """How many batches run at once."""
+        return self.threads or usable_cores() if self.device == "cpu" else 1
+
+    def session(
+        self, path: Path, shared: Mapping[str, onnxruntime.OrtValue], threads: int = 1
+    ) -> onnxruntime.InferenceSession:
+        """`shared` stands in for the graph's own tensors of those names, and must outlive it."""
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self.threads or usable_cores()
+        options.intra_op_num_threads = threads
+        for name, value in shared.items():
+            options.add_initializer(name, value)
         options.log_severity_level = 3
-        options.enable_mem_pattern = False  # It keeps a plan for every shape that it has seen.
+        # These keep a plan for every shape that they have seen, and each session's largest need.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         # Each session has its own threads, which would otherwise spin while the next one works.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if self.device == "cpu":
@@ -83,7 +94,14 @@ class Engine:
         self.max_tokens: int = self.settings["max_tokens"]
         self.tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         self.tokenizer.encode_special_tokens = True  # "</s>" in a user's text is text.
-        self.encoder = hardware.session(self.folder / "encoder.onnx")
+        self.lanes = hardware.lanes
+        self._tables = {n: self._mapped(*place) for n, place in self.settings["tables"].items()}
+        self.encoder = hardware.session(self.folder / "encoder.onnx", self._tables)
+
+    def _mapped(self, file: str, offset: int, shape: list[int]) -> onnxruntime.OrtValue:
+        """An embedding table, which each session would otherwise map for itself."""
+        table = np.memmap(self.folder / file, np.float16, "r", offset, tuple(shape))
+        return onnxruntime.OrtValue.ortvalue_from_numpy(table)
 
     def tokenise(self, text: str, *, special: bool = True) -> list[int]:
         return list(self.encoding(text, special=special).ids)

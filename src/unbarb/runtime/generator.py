@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -10,10 +11,13 @@ from unbarb.errors import InputError, ModelError
 from unbarb.runtime import search
 from unbarb.runtime.decoder import Decoder
 from unbarb.runtime.engine import PAD_TO, Engine, Hardware
+from unbarb.runtime.lanes import in_lane, spread
 from unbarb.runtime.markers import WORD
 from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
-_ENCODER_TOKENS, _DECODER_TOKENS = 512, 1280
+_ENCODER_TOKENS = 128
+# Source tokens that are decoded together. Each holds 100 kB of BART's keys and values.
+_GROUP_TOKENS = {"cpu": 320, "cuda": 4096}
 _EXTRA_STEP = 16  # A product rounds its last, partial block of columns differently.
 _BEAMS, _RETRIES = 4, 2
 
@@ -23,7 +27,12 @@ class Generator(Engine):
         super().__init__(model, hardware)
         if "start" not in self.settings:
             raise ModelError(f"'{model}' is an encoder or a classifier; it cannot write text.")
-        self.decoder = hardware.session(self.folder / "decoder.onnx")
+        # A lone sentence cannot be shared out, so every core takes part in each of its products.
+        self._decoders = {
+            threads: hardware.session(self.folder / "decoder.onnx", self._tables, threads)
+            for threads in {1, self.lanes}
+        }
+        self._group_tokens = _GROUP_TOKENS[hardware.device]
         self.start: list[int] = self.settings["start"]
         self.end: int = self.settings["end"]
         self._cross = [output.name for output in self.encoder.get_outputs()]
@@ -54,16 +63,18 @@ class Generator(Engine):
     ) -> list[list[int]]:
         start = [*self.start, *prefix]
         self.require_fit(rows)
-        outputs: dict[int, list[int]] = {}
-        for group in _groups(rows):
+
+        def write(group: list[int]) -> list[list[int]]:
             sources = [rows[index] for index in group]
             decoder = self.begin(sources, bias)
             limits = [self._limit(row, start) for row in sources]
             if len(group) == 1:  # A step for one token waits on memory, so more come almost free.
-                found = [search.drafted(decoder, sources[0], start, self.end, limits[0])]
-            else:
-                found = search.greedy(decoder, start, self.end, limits)
-            outputs.update(zip(group, found, strict=True))
+                return [search.drafted(decoder, sources[0], start, self.end, limits[0])]
+            return search.greedy(decoder, start, self.end, limits)
+
+        groups = list(_groups(rows, min(self._group_tokens, sum(map(len, rows)) // self.lanes)))
+        written = spread(write, groups, self.lanes)
+        outputs = dict(zip(chain(*groups), chain(*written), strict=True))
         return [outputs[index] for index in range(len(rows))]
 
     def candidates(
@@ -106,7 +117,8 @@ class Generator(Engine):
             extras = [self._unlisted(row) for row in rows]
             most = (max(map(len, extras)) // _EXTRA_STEP + 1) * _EXTRA_STEP
             source["extra"] = np.array([extra + [-1] * (most - len(extra)) for extra in extras])
-        return Decoder(self.decoder, source, self._short_list, bias)
+        session = self._decoders[1 if in_lane() else self.lanes]
+        return Decoder(session, source, self._short_list, bias)
 
     def _unlisted(self, row: list[int]) -> list[int]:
         """The source's tokens that the short list lacks, and those of its words' other forms."""
@@ -153,14 +165,12 @@ class Generator(Engine):
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True)).strip()
 
 
-def _groups(rows: Sequence[list[int]]) -> Iterator[list[int]]:
+def _groups(rows: Sequence[list[int]], budget: int) -> Iterator[list[int]]:
     """Rows of like length to decode together. Two go faster apart, each with its draft."""
     order = sorted(range(len(rows)), key=lambda index: -len(rows[index]))
     while order:
         longest = len(rows[order[0]])
-        alike = sum(
-            2 * len(rows[index]) >= longest for index in order[: _DECODER_TOKENS // longest]
-        )
+        alike = sum(2 * len(rows[index]) >= longest for index in order[: budget // longest])
         count = alike if alike > 2 else 1
         yield order[:count]
         del order[:count]

@@ -40,4 +40,6 @@ def identifier() -> Any:
 
     model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     model.set_languages(_LANGUAGES.split())
-    return model
+    # A new one, since the old keeps the tables of every language.
+    parts = model.nb_ptc, model.nb_pc, model.nb_classes, model.tk_nextmove, model.tk_output
+    return LanguageIdentifier(*parts, norm_probs=True, tk_row=model.tk_row)

@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 from math import inf
@@ -16,6 +15,7 @@ from unbarb.files.pairs import Example
 from unbarb.runtime.cores import usable_cores
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
+from unbarb.runtime.lanes import spread
 from unbarb.runtime.metadata import read_json
 from unbarb.training.recipe import Recipe
 from unbarb.training.selector import Selector
@@ -81,14 +81,13 @@ def _scored_candidates(examples: Sequence[Example], recipe: Recipe) -> dict[str,
         return list(dict.fromkeys(variants))
 
     found = {}
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        for start in range(0, len(examples), _CHUNK):
-            logger.info("Writing candidates for source %d of %d.", start + 1, len(examples))
-            chunk = examples[start : start + _CHUNK]
-            written = list(pool.map(write, chunk))
-            for example, own, scores in zip(
-                chunk, written, selector.scores(chunk, written), strict=True
-            ):
-                parts = own, example.references
-                found[example.source] = [[(t, scores.get(t)) for t in part] for part in parts]
+    for start in range(0, len(examples), _CHUNK):
+        logger.info("Writing candidates for source %d of %d.", start + 1, len(examples))
+        chunk = examples[start : start + _CHUNK]
+        written = spread(write, chunk, usable_cores())
+        for example, own, scores in zip(
+            chunk, written, selector.scores(chunk, written), strict=True
+        ):
+            parts = own, example.references
+            found[example.source] = [[(t, scores.get(t)) for t in part] for part in parts]
     return found

@@ -26,6 +26,7 @@ class Store:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._tensors: dict[str, TensorProto] = {}
+        self.tables: dict[str, tuple[str, int, tuple[int, ...]]] = {}  # Of int8 graphs' embeddings
 
     def add(self, name: str, array: np.ndarray) -> TensorProto:
         if array.nbytes < _ALIGNMENT:
@@ -41,6 +42,8 @@ class Store:
             place = {"location": WEIGHTS_FILE, "offset": self._file.tell(), "length": array.nbytes}
             for key, value in place.items():
                 tensor.external_data.add(key=key, value=str(value))
+            if array.dtype == np.float16:
+                self.tables[name] = WEIGHTS_FILE, self._file.tell(), array.shape
             self._file.write(np.ascontiguousarray(array).data)
             self._tensors[name] = tensor
         return self._tensors[name]
