@@ -1,4 +1,4 @@
-"""Three ways to run the shipped generator. Each imports only what it needs.
+"""Ways to run the shipped generator. Each imports only what it needs.
 
 python benchmarks/contenders.py NAME FOLDER THREADS   answers one sentence, to time the start
 """
@@ -32,12 +32,14 @@ def transformers(folder, threads):
     return generate, generate
 
 
-def ctranslate2(folder, threads):
+def ctranslate2(folder, threads, lanes=1):
     sys.modules["torch"] = sys.modules["transformers"] = None  # It would import them, needlessly.
     from ctranslate2 import Translator
     from tokenizers import Tokenizer
 
-    model = Translator(f"{folder}/int8", compute_type="int8", intra_threads=threads)
+    model = Translator(
+        f"{folder}/int8", compute_type="int8", intra_threads=threads, inter_threads=lanes
+    )
     tokenizer = Tokenizer.from_file(f"{folder}/merged/tokenizer.json")
 
     def generate(texts):
@@ -52,6 +54,11 @@ def ctranslate2(folder, threads):
     return generate, generate
 
 
+def ctranslate2_lanes(folder, threads):
+    """A batch for each core: better for many sentences, and worse for one."""
+    return ctranslate2(folder, 1, lanes=threads)
+
+
 def unbarb(_, threads):
     from unbarb import Rewriter
 
@@ -60,7 +67,9 @@ def unbarb(_, threads):
 
 
 # Each gives two functions: the bare generation, and what its user would call on a comment.
-CONTENDERS = {make.__name__: make for make in (transformers, ctranslate2, unbarb)}
+CONTENDERS = {
+    make.__name__: make for make in (transformers, ctranslate2, ctranslate2_lanes, unbarb)
+}
 
 if __name__ == "__main__":
     name, folder, threads = sys.argv[1:]
