@@ -5,12 +5,13 @@ import tiny
 import torch
 from transformers import AutoModelForCausalLM
 
-from unbarb import InputError
+from unbarb import InputError, ModelError
 from unbarb.files.pairs import Example
 from unbarb.runtime.metadata import Metadata
 from unbarb.text.canonical import canonical
 from unbarb.training import train
 from unbarb.training.candidates import choose, with_own_candidates
+from unbarb.training.entailment import Entailment
 from unbarb.training.recipe import parse_recipe
 from unbarb.training.selector import Selector, follows
 
@@ -64,6 +65,19 @@ def test_a_candidate_that_is_toxic_or_loses_a_number_gets_no_score(selector):
     assert set(bill_scores) == {*bill.references}
 
 
+@pytest.mark.parametrize(("answer", "kept"), [(0, set()), (1, set(PLAN.references))])
+def test_a_rewrite_that_is_not_entailed_gets_no_score(bases, selector, tmp_path, answer, kept):
+    folder = tiny.save(tmp_path, tiny.always, answer, ("neutral", "ENTAILMENT"))
+    strict = Selector(str(bases["gpt2"]), str(folder))
+    strict._rewriter = selector._rewriter
+    assert set(strict.scores([PLAN], [[]])[0]) == kept
+
+
+def test_a_classifier_of_something_else_is_refused(judges):
+    with pytest.raises(ModelError, match="no label named 'entailment'"):
+        Entailment(judges["sta"])
+
+
 def test_fluency_is_the_language_models_mean_log_probability(selector, bases):
     model, tokenizer = AutoModelForCausalLM.from_pretrained(bases["gpt2"]), tiny.tokenizer()
     texts = ["red cat runs", "red cat runs blue fish", "red dog"]
@@ -88,7 +102,21 @@ def test_a_resumed_run_has_the_candidates_that_it_began_with(tmp_path):
         with_own_candidates([easy], recipe, tmp_path)
 
 
-def test_a_run_trains_on_a_sample_with_its_own_candidates(bases, pairs_file, tmp_path):
+def test_a_run_stopped_while_writing_candidates_writes_only_the_rest(bases, tmp_path):
+    stored = tmp_path / "candidates.json"
+    begun = {"source": [[["stored", None]], [["reference", 1]]]}
+    stored.write_text(json.dumps(begun))
+    settings = {"base": str(bases["bart"]), "fluency": str(bases["gpt2"]), "own_candidates": 1}
+    with_own_candidates([EXAMPLE, PLAN], parse_recipe(settings | {"pairs": "x.csv"}), tmp_path)
+    scored = json.loads(stored.read_text())
+    assert set(scored) == {"source", PLAN.source}
+    assert scored["source"] == begun["source"]
+
+
+def test_a_run_trains_on_a_sample_with_its_own_candidates(bases, judges, pairs_file, tmp_path):
     settings = {"base": str(bases["bart"]), "fluency": str(bases["gpt2"]), "pairs": pairs_file}
     settings |= {"own_candidates": 2, "self_train": True, "max_sources": 5, "eval_examples": 2}
-    assert Metadata.read(train(parse_recipe(settings), tmp_path)).provenance["training_pairs"] == 5
+    recipe = parse_recipe(settings | {"entailment": judges["nli"]})
+    provenance = Metadata.read(train(recipe, tmp_path)).provenance
+    assert provenance["training_pairs"] == 5
+    assert str(bases["gpt2"].parent.parent) not in json.dumps(provenance)

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import inf
@@ -35,11 +35,13 @@ def with_own_candidates(
 ) -> list[Example]:
     """The examples where the base's greedy output is beaten, and `easy_share` of the others."""
     stored = scratch / "candidates.json"
-    if not stored.exists():
-        scored = _scored_candidates(examples, recipe)
-        with replacing(stored) as file:
-            file.write(json.dumps(scored).encode())
-    scored, kept, beaten = read_json(stored), [], 0
+    scored = read_json(stored) if stored.exists() else {}
+    if missing := [example for example in examples if example.source not in scored]:
+        for chunk in _scored_candidates(missing, recipe):
+            scored |= chunk
+            with replacing(stored) as file:
+                file.write(json.dumps(scored).encode())
+    kept, beaten = [], 0
     for example in examples:
         own, given = scored[example.source]
         chosen = choose(example, own, given, self_train=recipe.self_train)
@@ -72,22 +74,24 @@ def choose(example: Example, own: Ranked, given: Ranked, *, self_train: bool) ->
     return replace(example, references=references, rejected=rejected)
 
 
-def _scored_candidates(examples: Sequence[Example], recipe: Recipe) -> dict[str, list[Ranked]]:
+def _scored_candidates(
+    examples: Sequence[Example], recipe: Recipe
+) -> Iterator[dict[str, list[Ranked]]]:
     # One sentence at a time waits on memory, so a core each beats all cores on one.
-    generator, selector = Generator(recipe.base, Hardware(threads=1)), Selector(recipe.fluency)
+    generator = Generator(recipe.base, Hardware(threads=1))
+    selector = Selector(recipe.fluency, recipe.entailment)
 
     def write(example: Example) -> list[str]:
         variants = islice(generator.variants(example.source), recipe.own_candidates)
         return list(dict.fromkeys(variants))
 
-    found = {}
     for start in range(0, len(examples), _CHUNK):
-        logger.info("Writing candidates for source %d of %d.", start + 1, len(examples))
-        chunk = examples[start : start + _CHUNK]
+        logger.info("Writing candidates: %d sources to go.", len(examples) - start)
+        chunk, found = examples[start : start + _CHUNK], {}
         written = spread(write, chunk, usable_cores())
         for example, own, scores in zip(
             chunk, written, selector.scores(chunk, written), strict=True
         ):
             parts = own, example.references
             found[example.source] = [[(t, scores.get(t)) for t in part] for part in parts]
-    return found
+        yield found

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from unbarb.runtime.hub import is_folder, locate, weights_hash
-from unbarb.training.recipe import Recipe
+from unbarb.training.recipe import MODEL_KEYS, Recipe
 
 
 def identify(recipe: Recipe, data: Any) -> dict[str, Any]:
     """`data` holds the run's texts as JSON can. Stored runs depend on its layout."""
     settings = _without_folders(recipe.model_dump())
     local = is_folder(recipe.base)
-    if local:
-        settings["base"] = locate(recipe.base).resolve().name
+    for key in MODEL_KEYS:
+        if settings[key] and is_folder(settings[key]):
+            settings[key] = locate(settings[key]).resolve().name
     return {
         "recipe": settings,
         "data_hash": hashlib.sha256(json.dumps(data).encode()).hexdigest()[:12],

@@ -26,6 +26,7 @@ class Recipe(BaseModel):
     own_candidates: int = Field(0, ge=0, le=32)
     self_train: bool = False
     fluency: str = "distilbert/distilgpt2"
+    entailment: str | None = None
     easy_share: float = Field(1.0, ge=0, le=1)
 
     dae_weight: float = Field(1.0, ge=0)
@@ -99,8 +100,8 @@ class Recipe(BaseModel):
     def _candidates_suit_objective(self) -> Self:
         if self.own_candidates and self.objective not in ("lm", "count"):
             raise ValueError("only 'count' and 'lm' take own_candidates")
-        if (self.self_train or self.easy_share < 1) and not self.own_candidates:
-            raise ValueError("self_train and easy_share need own_candidates")
+        if (self.self_train or self.entailment or self.easy_share < 1) and not self.own_candidates:
+            raise ValueError("self_train, entailment and easy_share need own_candidates")
         return self
 
     @model_validator(mode="after")
@@ -117,6 +118,7 @@ class Recipe(BaseModel):
 
 
 _DATA_KEYS = ("dataset", "pairs", "corpus", "labelled")
+MODEL_KEYS = ("base", "fluency", "entailment")
 
 
 def load_recipe(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Recipe:
@@ -146,8 +148,9 @@ def read_settings(path: Path) -> dict[str, Any]:
         settings[key] = locate(settings[key])
     if isinstance(settings.get("corpus"), dict):
         settings["corpus"] = {name: locate(file) for name, file in settings["corpus"].items()}
-    if isinstance(settings.get("base"), str) and locate(settings["base"]).is_dir():
-        settings["base"] = str(locate(settings["base"]))
+    for key in MODEL_KEYS:
+        if isinstance(settings.get(key), str) and locate(settings[key]).is_dir():
+            settings[key] = str(locate(settings[key]))
     return settings
 
 

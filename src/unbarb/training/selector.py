@@ -17,17 +17,19 @@ from unbarb.text.changes import find_changes, is_detail
 from unbarb.text.faults import content
 from unbarb.text.sentences import split_sentences
 from unbarb.training.distinct import Distinct, packed_linears
+from unbarb.training.entailment import Entailment
 from unbarb.training.task import pad
 
 # Fluency is a mean log-probability per token, less a little for length, which likely words pad.
-_TOXICITY, _MEANING, _FLUENCY = -2.0, 3.0, 0.7
+_TOXICITY, _MEANING, _FLUENCY, _ENTAILED = -2.0, 3.0, 0.7, 2.0
 _WORD_COST = 0.04
 _NEARBY_WORDS = 2
 _BATCH = 32
 
 
 class Selector:
-    def __init__(self, language_model: str) -> None:
+    def __init__(self, language_model: str, entailment: str | None = None) -> None:
+        self._entailment = Entailment(entailment) if entailment else None
         self._rewriter = Rewriter.load()
         folder = locate(language_model)
         self._model = load_model(AutoModelForCausalLM, folder).eval()
@@ -44,10 +46,15 @@ class Selector:
         ]
         texts = [text for group in faithful for text in group]
         toxicity = dict(zip(texts, batch.detector.toxicity(texts), strict=True))
-        groups = [
-            [text for text in group if _passes(example.source, text, batch)]
+        passing = [
+            [(example.source, text) for text in group if _passes(example.source, text, batch)]
             for example, group in zip(examples, faithful, strict=True)
         ]
+        pairs = [pair for group in passing for pair in group]
+        entailed = (
+            self._entailment.probabilities(pairs) if self._entailment else dict.fromkeys(pairs, 1.0)
+        )
+        groups = [[text for s, text in group if entailed[s, text] >= 0.5] for group in passing]
         # A lone candidate needs no score to win.
         rivals = [text for group in groups if len(group) > 1 for text in group]
         fluency = self.fluency(rivals)
@@ -59,7 +66,8 @@ class Selector:
         def score(source: str, text: str) -> float:
             meaning = float(vector[source] @ vector[text])
             fluent = fluency[text] - _WORD_COST * len(_edited(_words(source), text)[1])
-            return _TOXICITY * toxicity[text] + _MEANING * meaning + _FLUENCY * fluent
+            total = _TOXICITY * toxicity[text] + _MEANING * meaning + _FLUENCY * fluent
+            return total + _ENTAILED * (entailed[source, text] - 1)
 
         return [
             {text: score(example.source, text) if len(group) > 1 else 0.0 for text in group}
