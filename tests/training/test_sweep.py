@@ -5,7 +5,11 @@ import pytest
 import tiny
 
 from unbarb import InputError
+from unbarb.corpora.splits import Splits
+from unbarb.files.pairs import Example
+from unbarb.sweep.held_out import held_out
 from unbarb.sweep.plan import arm_name, load_plan
+from unbarb.training.recipe import parse_recipe
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -35,6 +39,15 @@ def test_arms_may_not_differ_in_their_budget(tmp_path):
     (tmp_path / "sweep.toml").write_text('dataset = "appdia"\n[[arms]]\nepochs = 3')
     with pytest.raises(InputError, match="not in 'epochs'"):
         load_plan(tmp_path / "sweep.toml")
+
+
+def test_own_pairs_are_halved_without_what_an_arm_could_not_score(bases):
+    short = [Example(f"darn {word}", (word,), to="sam") for word in ("cat", "dog", "fish", "red")]
+    splits = Splits([], [*short, Example("darn cat " * 100, ("cat",))], [])
+    recipe = parse_recipe({"base": str(bases["bart"]), "pairs": "mine.csv"})
+    validation, test = held_out(splits, recipe)
+    assert len(validation) == len(test) == 2
+    assert {(e.source, e.to) for e in validation + test} == {(e.source, None) for e in short}
 
 
 def test_a_sweep_goes_on_from_its_score_files_and_picks_alpha_on_validation(

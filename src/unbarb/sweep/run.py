@@ -3,21 +3,20 @@
 import logging
 import os
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
-from unbarb.corpora.splits import Splits, lot
 from unbarb.errors import InputError
 from unbarb.evaluation import Panel, evaluate, load_panel
 from unbarb.evaluation.scoring import conditions, sign
 from unbarb.evaluation.systems import from_model
-from unbarb.files.pairs import Example
 from unbarb.runtime.cache import forget
 from unbarb.runtime.convert import require_runnable
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.metadata import Metadata
 from unbarb.sweep.arms import Arm, split_record
+from unbarb.sweep.held_out import held_out
 from unbarb.sweep.plan import arm_name, load_plan
 from unbarb.sweep.summary import write_summary
 from unbarb.training import Recipe, train
@@ -43,9 +42,10 @@ def run_sweep(
     plan, output = load_plan(Path(recipe), overrides), Path(output)
     first = next(iter(plan.methods.values()))[0]
     require_runnable(first.base)
-    runner = _Runner(output, load_splits(first), panel or load_panel(), max_arms)
-    for arm in chain(*plan.methods.values()):  # Any stale file is named before hours are spent.
-        runner.stored(arm)
+    runner = _Runner(output, first, panel or load_panel(), max_arms)
+    # Any stale file is named before hours are spent.
+    for arm, seed in product(chain(*plan.methods.values()), plan.seeds):
+        runner.stored(arm.model_copy(update={"seed": seed}))
     tried = {name: runner.arms(recipes) for name, recipes in plan.methods.items()}
     chosen = {}
     for name, recipes in plan.methods.items():
@@ -56,24 +56,15 @@ def run_sweep(
     return runner.complete
 
 
-def _held_out(splits: Splits) -> tuple[list[Example], list[Example]]:
-    """Validation and test examples. Users' own held-out pairs are halved to give both."""
-    validation, test = splits.validation, splits.test
-    if not test:
-        ordered = sorted(validation, key=lambda example: lot(example.source))
-        validation, test = ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
-    if not validation:
-        raise InputError("A sweep needs held-out pairs. Raise validation_share.")
-    return validation, test
-
-
 class _Runner:
-    def __init__(self, output: Path, splits: Splits, panel: Panel, budget: int | None) -> None:
+    def __init__(self, output: Path, shared: Recipe, panel: Panel, budget: int | None) -> None:
+        splits = load_splits(shared)
         self.output, self.panel, self.budget = output, panel, budget
-        self.splits, self.data = _held_out(splits), texts_of(splits)
+        self.splits, self.data = held_out(splits, shared), texts_of(splits)
         self.complete = True
-        (output / "models").mkdir(parents=True, exist_ok=True)
-        (output / "models/.gitignore").write_text("*\n")
+        if not (output / "models").exists():
+            (output / "models").mkdir(parents=True)
+            (output / "models/.gitignore").write_text("*\n")
 
     def arms(self, recipes: list[Recipe]) -> list[Arm]:
         """Those that are finished, or that the budget lets us finish."""
