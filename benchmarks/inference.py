@@ -19,7 +19,7 @@ from statistics import median, quantiles
 from contenders import CONTENDERS
 from machine import describe_machine, peak_megabytes
 
-THREADS, SINGLES, MIXED = 2, 20, 400
+THREADS, SINGLES, MIXED, STARTS = 2, 20, 400, 3
 loaded = []
 
 
@@ -77,9 +77,9 @@ def main(rounds, folder):
             for name, pool in processes.items():
                 for kind, text in (("toxic", toxic[index]), ("harmless", harmless[index])):
                     times[name, kind].append(1000 * pool.submit(timed, True, [text]).result()[0])
-        script = Path(__file__).with_name("contenders.py")
-        for name in processes:
-            times[name, "start"].append(seconds_to_run(script, name, folder, THREADS))
+    script = Path(__file__).with_name("contenders.py")
+    for name in [*processes] * STARTS:
+        times[name, "start"].append(seconds_to_run(script, name, folder, THREADS))
 
     def row(title, cell):
         print(f"| {title} | {' | '.join(map(cell, processes))} |")

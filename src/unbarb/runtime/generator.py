@@ -27,7 +27,7 @@ class Generator(Engine):
         super().__init__(model, hardware)
         if "start" not in self.settings:
             raise ModelError(f"'{model}' is an encoder or a classifier; it cannot write text.")
-        # A lone sentence cannot be shared out, so every core takes part in each of its products.
+        # A lone sentence cannot be shared out, so its decoder's products use every core.
         self._decoders = {
             threads: hardware.session(self.folder / "decoder.onnx", self._tables, threads)
             for threads in {1, self.lanes}

@@ -37,12 +37,15 @@ def spread(work: Callable[[T], R], items: Sequence[T], lanes: int) -> list[R]:
                     results[index] = work(item)
                 except BaseException as error:
                     errors.append(error)
-        _thread.busy = False
 
     helpers = [threading.Thread(target=lane) for _ in range(min(lanes, len(items)) - 1)]
-    for helper in helpers:
-        helper.start()
-    lane()
+    try:
+        for helper in helpers:
+            helper.start()
+        lane()
+    finally:  # Ctrl-C may come between two items.
+        _thread.busy = False
+        waiting.clear()
     for helper in helpers:
         helper.join()
     if errors:
