@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 import tiny
@@ -66,11 +67,19 @@ def test_a_candidate_that_is_toxic_or_loses_a_number_gets_no_score(selector):
 
 
 @pytest.mark.parametrize(("answer", "kept"), [(0, set()), (1, set(PLAN.references))])
-def test_a_rewrite_that_is_not_entailed_gets_no_score(bases, selector, tmp_path, answer, kept):
+def test_a_rewrite_that_is_not_entailed_gets_no_score(bases, tmp_path, answer, kept):
     folder = tiny.save(tmp_path, tiny.always, answer, ("neutral", "ENTAILMENT"))
     strict = Selector(str(bases["gpt2"]), str(folder))
-    strict._rewriter = selector._rewriter
     assert set(strict.scores([PLAN], [[]])[0]) == kept
+
+
+def test_a_rewrite_scores_by_how_surely_its_source_entails_it(selector, monkeypatch):
+    doubtful, reference = "idk why yall like this risky plan", PLAN.references[0]
+    [before] = selector.scores([PLAN], [[doubtful]])
+    shares = {(PLAN.source, doubtful): 0.6, (PLAN.source, reference): 1.0}
+    monkeypatch.setattr(selector, "_entailment", SimpleNamespace(probabilities=lambda _: shares))
+    [after] = selector.scores([PLAN], [[doubtful]])
+    assert after[doubtful] < before[doubtful] and after[reference] == before[reference]
 
 
 def test_a_classifier_of_something_else_is_refused(judges):

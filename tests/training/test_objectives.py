@@ -100,6 +100,7 @@ def test_leaving_out_repeated_positions_changes_no_score_or_gradient(task, froze
     weights = [weight for weight in task.model.parameters() if weight.requires_grad]
     for weight in weights:
         weight.data.normal_(std=0.1)
+    getattr(task.model, "final_logits_bias", torch.empty(0)).normal_()
     batch, positions = task.collate(task.train), []
     head.register_forward_hook(lambda _, __, logits: positions.append(len(logits)))
 

@@ -23,6 +23,8 @@ def score_texts(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Sco
     labels, owners, mask = batch["labels"], batch["owners"], batch["attention_mask"]
     real = labels != PADDING
     encoded = model.get_encoder()(input_ids=batch["input_ids"], attention_mask=mask)
+    # Not [owners], whose gradient threads may add up in any order.
+    states = encoded.last_hidden_state.index_select(0, owners)
 
     # The output layer is the largest by far, so padding is taken out before it.
     def real_positions(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
@@ -30,7 +32,7 @@ def score_texts(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Sco
 
     with model.get_output_embeddings().register_forward_pre_hook(real_positions):
         logits = wrapped(
-            encoder_outputs=BaseModelOutput(encoded.last_hidden_state[owners]),
+            encoder_outputs=BaseModelOutput(states),
             attention_mask=mask[owners],
             decoder_input_ids=batch["decoder_input_ids"],
             use_cache=False,
@@ -47,12 +49,13 @@ def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> 
     written = Distinct.of(batch["decoder_input_ids"], real, rows)
     with packed_linears(model.get_encoder(), lambda _: sources):
         encoded = model.get_encoder()(input_ids=tokens, attention_mask=mask)
-    states, head = encoded.last_hidden_state[owners], model.get_output_embeddings()
+    states, head = encoded.last_hidden_state.index_select(0, owners), model.get_output_embeddings()
+    frozen = not any(weight.requires_grad for weight in head.parameters())
     last: list[Tensor] = []
 
     def before_head(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
         last.append(written.pack(inputs[0]))
-        return last[0] if head.weight.requires_grad else last[0][:0]
+        return last[0][:0] if frozen else last[0]
 
     with (
         packed_linears(model.get_decoder(), lambda x: crossed if x is states else written),
@@ -64,12 +67,12 @@ def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> 
             decoder_input_ids=batch["decoder_input_ids"],
             use_cache=False,
         ).logits
-    if head.weight.requires_grad:
+    if not frozen:
         return Scored(written.totals(logits, labels), real.sum(1))
     bias = getattr(model, "final_logits_bias", head.weight.new_zeros(len(head.weight))).flatten()
     places, wanted = written.places[real], labels[real]
-    chosen = (last[0][places] * head.weight[wanted]).sum(1) + bias[wanted]
-    return _by_row(chosen - log_partition(last[0], head.weight, bias)[places], real)
+    chosen = (last[0].index_select(0, places) * head.weight[wanted]).sum(1) + bias[wanted]
+    return _by_row(chosen - log_partition(last[0], head.weight, bias).index_select(0, places), real)
 
 
 def _by_row(tokens: Tensor, real: Tensor) -> Scored:

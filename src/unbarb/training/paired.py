@@ -63,6 +63,9 @@ class PairedTask(Task):
     def __init__(self, recipe: Recipe) -> None:
         splits = load_splits(recipe)
         self.recipe = recipe
+        if recipe.own_candidates:  # A wrong name is found before the output folder records it.
+            for name in filter(None, (recipe.fluency, recipe.entailment)):
+                locate(name)
         self.model, self.tokenizer = prepare(recipe, AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM")
         self.data, self._examples = texts_of(splits), splits.train
         if recipe.max_sources:

@@ -36,5 +36,5 @@ class _LogPartition(torch.autograd.Function):
 
 def log_partition(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """`(states @ weight.T + bias).logsumexp(1)`, with a gradient for `states` alone."""
-    result: Tensor = _LogPartition.apply(states, weight, bias)  # type: ignore[no-untyped-call]
+    result: Tensor = _LogPartition.apply(states, weight, bias)
     return result

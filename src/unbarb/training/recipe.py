@@ -168,6 +168,6 @@ def _describe(problem: Mapping[str, Any]) -> str:
         close = difflib.get_close_matches(key, Recipe.model_fields, n=1)
         return f"unknown key '{key}'" + (f" (did you mean '{close[0]}'?)" if close else "")
     if isinstance(problem["input"], list):
-        return f"'{key}' is a list; a recipe with lists is run by `unbarb sweep`"
+        return f"'{key}' is a list; `unbarb sweep` takes lists of objective, normalise, alpha, seed"
     message = str(problem["msg"]).removeprefix("Value error, ")
     return f"'{key}': {message}" if key else message
