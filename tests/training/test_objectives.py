@@ -61,6 +61,12 @@ def test_terms_and_gradients_are_finite_at_the_extremes(score):
     assert total.isfinite() and s_x.grad.isfinite()
 
 
+def test_a_copy_that_is_far_behind_gets_no_gradient_at_all():
+    s_x = torch.tensor([-80.0, -5.0], requires_grad=True)
+    (ut_term(s_x) + count_term(torch.zeros(2), s_x)).backward()
+    assert s_x.grad[0] == 0 < s_x.grad[1]
+
+
 @pytest.fixture(params=["bart", "t5"])
 def task(request, bases, tmp_path):
     pairs = [

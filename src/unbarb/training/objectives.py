@@ -12,6 +12,8 @@ from torch.nn.functional import softplus
 
 # Keeps the unlikelihood term and its gradient finite when the model is certain of the copy.
 _EPSILON = 1e-7
+# Below this a term is under 3e-9, and its gradients turn subnormal, which slows a CPU threefold.
+_FLOOR = -20.0
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,12 @@ def lm_loss(target: Scored) -> Tensor:
 
 def ut_term(s_x: Tensor) -> Tensor:
     """Equation 2: -log(1 - p(x|x))."""
-    return -torch.log(-torch.expm1(s_x - _EPSILON)).mean()
+    return -torch.log(-torch.expm1(s_x.clamp(min=_FLOOR) - _EPSILON)).mean()
 
 
 def count_term(s_y: Tensor, s_x: Tensor) -> Tensor:
     """Equation 4: -log(p(y|x) / (p(y|x) + p(x|x)))."""
-    return softplus(s_x - s_y).mean()
+    return softplus((s_x - s_y).clamp(min=_FLOOR)).mean()
 
 
 def pair_loss(
