@@ -10,7 +10,7 @@ from unbarb.runtime.metadata import Metadata
 from unbarb.sweep.arms import Arm
 from unbarb.sweep.summary import write_summary
 from unbarb.training import load_recipe, resume
-from unbarb.training.identity import identify
+from unbarb.training.identity import hash_data, identify
 from unbarb.training.paired import load_splits, texts_of
 
 
@@ -32,7 +32,7 @@ def test_a_models_settings_open_whole(stored):
 
 def test_a_recipe_still_means_the_run_that_it_began(stored):
     recipe = load_recipe(stored / "recipe.toml")
-    identity = identify(recipe, texts_of(load_splits(recipe)))
+    identity = identify(recipe, hash_data(texts_of(load_splits(recipe))))
     assert resume.is_finished(stored / "run", identity) is False  # Another run would be refused.
 
 

@@ -8,6 +8,8 @@ from transformers import AutoModelForCausalLM
 
 from unbarb import InputError, ModelError
 from unbarb.files.pairs import Example
+from unbarb.runtime.engine import Hardware
+from unbarb.runtime.generator import Generator
 from unbarb.runtime.metadata import Metadata
 from unbarb.text.canonical import canonical
 from unbarb.training import train
@@ -129,3 +131,18 @@ def test_a_run_trains_on_a_sample_with_its_own_candidates(bases, judges, pairs_f
     provenance = Metadata.read(train(recipe, tmp_path)).provenance
     assert provenance["training_pairs"] == 5
     assert str(bases["gpt2"].parent.parent) not in json.dumps(provenance)
+
+
+@pytest.mark.parametrize(("answer", "scored_references"), [(0, 1), (1, 0)])
+def test_only_an_output_that_is_not_entailed_gets_rivals(
+    bases, tmp_path, answer, scored_references
+):
+    folder = tiny.save(tmp_path / "nli", tiny.always, answer, ("neutral", "entailment"))
+    settings = {"base": str(bases["bart"]), "fluency": str(bases["gpt2"]), "pairs": "x.csv"}
+    settings |= {"own_candidates": 2, "entailment": str(folder), "only_unentailed": True}
+    with_own_candidates([EXAMPLE, PLAN], parse_recipe(settings), tmp_path)
+    scored = json.loads((tmp_path / "candidates.json").read_text())
+    generator = Generator(bases["bart"], Hardware())
+    for source, (own, given) in scored.items():
+        assert (own[0][0], len(given)) == (generator.generate([source])[0], scored_references)
+    assert set(scored) == {EXAMPLE.source, PLAN.source}

@@ -112,7 +112,7 @@ def test_a_base_counts_by_its_weights_and_not_by_its_place(recipe, bases, tmp_pa
     train(elsewhere, tmp_path / "run")
     assert str(bases["bart"]) not in (tmp_path / "run/unbarb.json").read_text()
     tiny.save(moved, tiny.bart, init_std=0.3)
-    with pytest.raises(InputError, match="differs in the base's weights"):
+    with pytest.raises(InputError, match="differs in the base model's weights"):
         train(elsewhere, tmp_path / "run")
 
 
@@ -124,10 +124,21 @@ def test_a_base_that_lacks_a_file_is_refused(recipe, bases, tmp_path, missing):
 
 
 def test_a_setting_that_a_stored_run_predates_counts_as_its_default(recipe):
-    stored = identify(recipe(), [])
+    stored = identify(recipe(), "data")
     del stored["recipe"]["short_list"]
-    assert differences(stored, identify(recipe(), [])) == []
-    assert differences(stored, identify(recipe(short_list=True), [])) == ["short_list"]
+    assert differences(stored, identify(recipe(), "data")) == []
+    assert differences(stored, identify(recipe(short_list=True), "data")) == ["short_list"]
+
+
+@pytest.mark.parametrize("key", ["fluency", "entailment"])
+def test_a_scorer_in_a_folder_counts_by_its_weights(recipe, tmp_path, key):
+    def identity(parent, answer):
+        folder = tiny.save(tmp_path / parent / "scorer", tiny.always, answer, ("no", "entailment"))
+        return identify(recipe(own_candidates=2, **{key: str(folder)}), "data")
+
+    stored = identity("first", 0)
+    assert differences(stored, identity("moved", 0)) == []
+    assert differences(stored, identity("other", 1)) == [f"the {key} model's weights"]
 
 
 def test_an_adapter_is_trained_further(recipe, bases, tmp_path):

@@ -20,7 +20,7 @@ from unbarb.sweep.held_out import held_out
 from unbarb.sweep.plan import arm_name, load_plan
 from unbarb.sweep.summary import write_summary
 from unbarb.training import Recipe, train
-from unbarb.training.identity import identify
+from unbarb.training.identity import hash_data, identify
 from unbarb.training.paired import load_splits, texts_of
 from unbarb.training.resume import differences
 
@@ -60,7 +60,7 @@ class _Runner:
     def __init__(self, output: Path, shared: Recipe, panel: Panel, budget: int | None) -> None:
         splits = load_splits(shared)
         self.output, self.panel, self.budget = output, panel, budget
-        self.splits, self.data = held_out(splits, shared), texts_of(splits)
+        self.splits, self.data_hash = held_out(splits, shared), hash_data(texts_of(splits))
         self.complete = True
         if not (output / "models").exists():
             (output / "models").mkdir(parents=True)
@@ -95,7 +95,7 @@ class _Runner:
         if not (path := self.output / f"{arm_name(recipe)}.json").exists():
             return None
         arm = Arm.read(path)
-        changed = differences(arm.provenance, identify(recipe, self.data))
+        changed = differences(arm.provenance, identify(recipe, self.data_hash))
         for record, examples in zip((arm.validation, arm.test), self.splits, strict=True):
             before = conditions(record["signature"])
             now = conditions(sign(examples, self.panel, ["sta", "sim", "fl"]))

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from math import inf
 from pathlib import Path
 
@@ -88,6 +88,9 @@ def _scored_candidates(
     for start in range(0, len(examples), _CHUNK):
         logger.info("Writing candidates: %d sources to go.", len(examples) - start)
         chunk, found = examples[start : start + _CHUNK], {}
+        if recipe.only_unentailed:
+            found = _entailed_outputs([example.source for example in chunk], generator, selector)
+            chunk = [example for example in chunk if example.source not in found]
         written = spread(write, chunk, usable_cores())
         for example, own, scores in zip(
             chunk, written, selector.scores(chunk, written), strict=True
@@ -95,3 +98,14 @@ def _scored_candidates(
             parts = own, example.references
             found[example.source] = [[(t, scores.get(t)) for t in part] for part in parts]
         yield found
+
+
+def _entailed_outputs(
+    sources: list[str], generator: Generator, selector: Selector
+) -> dict[str, list[Ranked]]:
+    """Each greedy output that its source entails, as a lone candidate, which therefore wins."""
+    lanes = usable_cores()
+    parts = [sources[lane::lanes] for lane in range(lanes)]
+    outputs = spread(generator.generate, parts, lanes)
+    pairs = list(zip(chain(*parts), chain(*outputs), strict=True))
+    return {source: [[(text, 0.0)], []] for source, text in selector.entailed(pairs)}

@@ -9,18 +9,19 @@ from unbarb.runtime.hub import is_folder, locate, weights_hash
 from unbarb.training.recipe import MODEL_KEYS, Recipe
 
 
-def identify(recipe: Recipe, data: Any) -> dict[str, Any]:
-    """`data` holds the run's texts as JSON can. Stored runs depend on its layout."""
-    settings = _without_folders(recipe.model_dump())
-    local = is_folder(recipe.base)
+def hash_data(data: Any) -> str:
+    """`data` holds a run's texts as JSON can. Stored runs depend on its layout."""
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:12]
+
+
+def identify(recipe: Recipe, data_hash: str) -> dict[str, Any]:
+    """A model in a folder counts by its name and its weights, and one on the hub by its name."""
+    settings, hashes = _without_folders(recipe.model_dump()), {}
     for key in MODEL_KEYS:
         if settings[key] and is_folder(settings[key]):
-            settings[key] = locate(settings[key]).resolve().name
-    return {
-        "recipe": settings,
-        "data_hash": hashlib.sha256(json.dumps(data).encode()).hexdigest()[:12],
-        "base_hash": weights_hash(locate(recipe.base)) if local else None,
-    }
+            folder = locate(settings[key])
+            settings[key], hashes[f"{key}_hash"] = folder.resolve().name, weights_hash(folder)
+    return {"recipe": settings, "data_hash": data_hash, **hashes}
 
 
 def _without_folders(value: Any) -> Any:

@@ -17,6 +17,7 @@ from unbarb.files.pairs import Example, read_pairs
 from unbarb.runtime.hub import locate
 from unbarb.runtime.metadata import Metadata
 from unbarb.training.candidates import with_own_candidates
+from unbarb.training.entailment import Entailment
 from unbarb.training.likelihood import PACKABLE, PADDING, score_distinct, score_texts
 from unbarb.training.models import prepare
 from unbarb.training.objectives import Scored, pair_loss
@@ -63,9 +64,11 @@ class PairedTask(Task):
     def __init__(self, recipe: Recipe) -> None:
         splits = load_splits(recipe)
         self.recipe = recipe
-        if recipe.own_candidates:  # A wrong name is found before the output folder records it.
-            for name in filter(None, (recipe.fluency, recipe.entailment)):
-                locate(name)
+        # A wrong model is found before the output folder records it.
+        if recipe.own_candidates:
+            locate(recipe.fluency)
+        if recipe.entailment:
+            Entailment(recipe.entailment)
         self.model, self.tokenizer = prepare(recipe, AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM")
         self.data, self._examples = texts_of(splits), splits.train
         if recipe.max_sources:

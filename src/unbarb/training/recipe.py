@@ -27,6 +27,7 @@ class Recipe(BaseModel):
     self_train: bool = False
     fluency: str = "distilbert/distilgpt2"
     entailment: str | None = None
+    only_unentailed: bool = False
     easy_share: float = Field(1.0, ge=0, le=1)
 
     dae_weight: float = Field(1.0, ge=0)
@@ -102,6 +103,8 @@ class Recipe(BaseModel):
             raise ValueError("only 'count' and 'lm' take own_candidates")
         if (self.self_train or self.entailment or self.easy_share < 1) and not self.own_candidates:
             raise ValueError("self_train, entailment and easy_share need own_candidates")
+        if self.only_unentailed and not self.entailment:
+            raise ValueError("only_unentailed needs entailment")
         return self
 
     @model_validator(mode="after")

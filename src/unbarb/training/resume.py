@@ -8,7 +8,7 @@ from typing import Any
 from unbarb.errors import InputError, ModelError
 from unbarb.files.atomic import beside, replacing
 from unbarb.runtime.metadata import FILE_NAME, Metadata, read_json
-from unbarb.training.recipe import Recipe
+from unbarb.training.recipe import MODEL_KEYS, Recipe
 
 CHECKPOINTS = "checkpoints"
 _RUN = "run.json"
@@ -61,8 +61,9 @@ def differences(stored: dict[str, Any], identity: dict[str, Any]) -> list[str]:
         for key, field in Recipe.model_fields.items()
         if key not in ignored and before.get(key, field.default) != now[key]
     ]
-    contents = {"data_hash": "the data", "base_hash": "the base's weights"}
-    return settings or [name for key, name in contents.items() if stored.get(key) != identity[key]]
+    contents = {"data_hash": "the data"}
+    contents |= {f"{key}_hash": f"the {key} model's weights" for key in MODEL_KEYS}
+    return settings or [contents[key] for key in contents if stored.get(key) != identity.get(key)]
 
 
 def _require_same(output: Path, stored: dict[str, Any], identity: dict[str, Any]) -> None:

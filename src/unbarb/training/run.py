@@ -18,7 +18,7 @@ from unbarb.training.cae import CaeTask
 from unbarb.training.classifier import ClassifierTask
 from unbarb.training.cpu import keep_freed_memory
 from unbarb.training.curves import draw_curves
-from unbarb.training.identity import identify
+from unbarb.training.identity import hash_data, identify
 from unbarb.training.paired import PairedTask
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Task
@@ -37,7 +37,7 @@ def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
         task = make_task(recipe)
         if not task.train:
             raise InputError("No examples are left to train on. Lower validation_share.")
-        identity = identify(recipe, task.data)
+        identity = identify(recipe, hash_data(task.data))
         finished = resume.is_finished(output, identity)
         if args.should_save and not finished:
             resume.begin(output, identity)

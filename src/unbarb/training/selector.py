@@ -17,7 +17,7 @@ from unbarb.text.changes import find_changes, is_detail
 from unbarb.text.faults import content
 from unbarb.text.sentences import split_sentences
 from unbarb.training.distinct import Distinct, packed_linears
-from unbarb.training.entailment import Entailment
+from unbarb.training.entailment import Entailment, Pair
 from unbarb.training.task import pad
 
 # Fluency is a mean log-probability per token, less a little for length, which likely words pad.
@@ -39,6 +39,8 @@ class Selector:
         self, examples: Sequence[Example], candidates: Sequence[Sequence[str]]
     ) -> list[dict[str, float]]:
         """For each example, the scores of the references and candidates that pass every check."""
+        if not examples:
+            return []
         batch = Batch(self._rewriter.models, self._rewriter.options)
         faithful = [
             [text for text in dict.fromkeys([*example.references, *own]) if follows(example, text)]
@@ -50,11 +52,8 @@ class Selector:
             [(example.source, text) for text in group if _passes(example.source, text, batch)]
             for example, group in zip(examples, faithful, strict=True)
         ]
-        pairs = [pair for group in passing for pair in group]
-        entailed = (
-            self._entailment.probabilities(pairs) if self._entailment else dict.fromkeys(pairs, 1.0)
-        )
-        groups = [[text for s, text in group if entailed[s, text] >= 0.5] for group in passing]
+        entailed = self.entailed([pair for group in passing for pair in group])
+        groups = [[text for s, text in group if (s, text) in entailed] for group in passing]
         # A lone candidate needs no score to win.
         rivals = [text for group in groups if len(group) > 1 for text in group]
         fluency = self.fluency(rivals)
@@ -73,6 +72,12 @@ class Selector:
             {text: score(example.source, text) if len(group) > 1 else 0.0 for text in group}
             for example, group in zip(examples, groups, strict=True)
         ]
+
+    def entailed(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
+        """The sources and rewrites that are likelier entailed than not, with how likely."""
+        if not self._entailment:
+            return dict.fromkeys(pairs, 1.0)
+        return {pair: p for pair, p in self._entailment.probabilities(pairs).items() if p >= 0.5}
 
     @torch.inference_mode()
     def fluency(self, texts: Sequence[str]) -> dict[str, float]:
