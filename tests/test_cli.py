@@ -16,6 +16,16 @@ def test_a_pipe_gives_one_line_for_each(run):
     assert done.err == "Text 4 is unresolved: threat.\n"
 
 
+def test_default_names_the_shipped_generator(run):
+    assert run("rewrite", "--model", "default", "Fix the damn door.").out == "Fix the door.\n"
+
+
+def test_a_crash_is_not_taken_for_a_toxic_text(run, monkeypatch):
+    monkeypatch.setattr("unbarb.cli.options.lazy_rewriter", lambda *_: 1 / 0)
+    done = run("score", "--check", "Hello.")
+    assert done.code == 2 and "ZeroDivisionError" in done.err
+
+
 def test_json_has_the_documented_fields(run):
     record = json.loads(run("rewrite", "--json", "🙂 Fix the damn door.").out)
     assert list(record) == [

@@ -47,6 +47,12 @@ def test_a_finished_file_is_not_done_again(stored, run):
     assert "1 were finished before" in result.err and "1 rewritten, 1 clean" in result.err
 
 
+def test_a_stopped_file_goes_on(stored, run):
+    output = stored / "job/stopped/a.txt"
+    assert run("rewrite", "--input", stored / "job/in/a.txt", "--output", output).code == 0
+    assert output.read_text(encoding="utf-8") == "Please fix the door.\nHello.\n"
+
+
 def test_ratings_find_their_systems(stored):
     means = read_sheets(stored / "sheet.key.json", [stored / "sheet.csv"]).means
     assert (means["one"]["civility"], means["two"]["civility"]) == (5, 4)

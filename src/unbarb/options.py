@@ -37,9 +37,9 @@ class Options:
         if self.alternatives < 0 or self.max_characters < 1:
             raise InputError("'alternatives' must be 0 or more, and 'max_characters' 1 or more.")
         for name in ("allow", "block"):
-            if isinstance(getattr(self, name), str):
+            if isinstance(words := getattr(self, name), str):
                 raise InputError(f"'{name}' takes a list of words, not one string.")
-            object.__setattr__(self, name, tuple(getattr(self, name)))
+            object.__setattr__(self, name, tuple(() if words is None else words))
 
     def admit(self, text: object) -> str:
         """`text`, if it is a string within the limit."""

@@ -9,6 +9,7 @@ _WEIGHTS = Path(__file__).parent / "weights"
 GENERATOR = _WEIGHTS / "generator"
 DETECTOR = _WEIGHTS / "detector"
 JUDGE = _WEIGHTS / "judge"
+SHIPPED = "default"  # What users call the shipped generator.
 
 
 def cache_dir(kind: str) -> Path:

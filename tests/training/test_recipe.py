@@ -21,6 +21,11 @@ def test_overrides_win_and_files_are_relative_to_the_recipe(tmp_path):
     assert (recipe.pairs, recipe.alpha, recipe.seed) == (tmp_path / "my.csv", 3, 4)
 
 
+def test_the_shipped_generator_is_trained_further_at_its_own_rank(tmp_path):
+    recipe = load_recipe(str(write(tmp_path, 'pairs = "my.csv"\nbase = "default"')))
+    assert (recipe.base, recipe.lora_rank) == (str(GENERATOR), 32)
+
+
 def test_other_data_replaces_the_recipes(tmp_path):
     recipe = load_recipe(write(tmp_path, 'dataset = "paradetox"'), {"pairs": "my.csv"})
     assert (recipe.dataset, recipe.pairs) == (None, Path("my.csv"))

@@ -154,6 +154,13 @@ def test_an_adapter_is_trained_further(recipe, bases, tmp_path):
         train(further.model_copy(update={"lora_rank": 4}), tmp_path / "other")
 
 
+def test_an_adapter_whose_base_has_moved_says_what_to_change(tmp_path):
+    config = {"base_model_name_or_path": str(tmp_path / "gone")}
+    (tmp_path / "adapter_config.json").write_text(json.dumps(config))
+    with pytest.raises(ModelError, match=r"gone, which is not there.*adapter_config"):
+        Generator(tmp_path, Hardware())
+
+
 def test_early_stopping_keeps_the_best_step(recipe, tmp_path):
     # The validation pairs contradict the training pairs, so their loss soon rises.
     wrong = [(f"{word} {word}", "darn awful darn") for word in tiny.WORDS]

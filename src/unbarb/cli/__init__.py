@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -55,6 +56,9 @@ def main(arguments: list[str] | None = None) -> None:
         app(with_ray_address(sys.argv[1:] if arguments is None else arguments), prog_name="unbarb")
     except (unbarb.UnbarbError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Exception:  # Python's own status would be 1, which to --check means "toxic".
+        traceback.print_exc()
         sys.exit(2)
     finally:
         logger.removeHandler(handler)

@@ -11,6 +11,7 @@ from unbarb.cli import options as flags
 from unbarb.cli.display import print_table
 from unbarb.cli.streams import write_json
 from unbarb.errors import InputError
+from unbarb.paths import SHIPPED
 
 if TYPE_CHECKING:
     from unbarb.evaluation import System
@@ -68,7 +69,7 @@ def evaluate(
         raise InputError("--sheet runs no judges. Ask for scores in a run of their own.")
     if sheet and (sheet.exists() or key_path(sheet).exists()):
         raise InputError(f"{sheet} or its key exists, and may be in use. Choose another name.")
-    models = model or ([] if outputs or baseline else [systems.SHIPPED])
+    models = model or ([] if outputs or baseline else [SHIPPED])
     if pipeline and not models:
         raise InputError("--pipeline applies to models. Add --model default for the shipped one.")
 

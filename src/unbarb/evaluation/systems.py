@@ -10,13 +10,12 @@ from unbarb.corpora.unpaired import yelp_examples
 from unbarb.errors import InputError
 from unbarb.files.pairs import Example, read_pairs
 from unbarb.files.text import read_lines
-from unbarb.paths import GENERATOR
+from unbarb.paths import GENERATOR, SHIPPED
 from unbarb.rewriter import Rewriter
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
 from unbarb.runtime.transfer import DEFAULT_DESTINATION
 
-SHIPPED = "default"
 _NAMED = (*CORPORA, "yelp")
 
 

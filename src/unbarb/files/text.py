@@ -19,7 +19,8 @@ from unbarb.errors import InputError
 logger = logging.getLogger(__name__)
 
 MAX_ROW = 16_000_000
-UNDECODED = "a byte does not fit the file's encoding. Name the right one with --encoding"
+_REMEDY = "Save it as UTF-8, or give rewrite and score its --encoding"
+UNDECODED = f"a byte does not fit the file's encoding. {_REMEDY}"
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -53,7 +54,7 @@ def find_encoding(path: Path) -> str:
     possible = {name for match in matches for name in match.could_be_from_charset}
     encoding = next((name for name in _ENCODINGS if name in possible), None)
     if encoding is None:
-        raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Try --encoding.")
+        raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. {_REMEDY}.")
     if encoding == "cp1252":
         logger.warning("%s is not UTF-8, so it is read as Windows-1252.", path)
     return "utf_8_sig" if sample.startswith(codecs.BOM_UTF8) else encoding
@@ -70,7 +71,7 @@ def stream_lines(path: Path, encoding: str) -> Iterator[str]:
                 if len(line) > MAX_ROW:
                     raise InputError(f"{path}, line {number}: over {MAX_ROW:,} characters long.")
                 if number == 1 and "\0" in line:
-                    raise InputError(f"{path} is not text, or needs --encoding, such as utf-16-le.")
+                    raise InputError(f"{path} is not text, or is unmarked UTF-16. {_REMEDY}.")
                 yield line.removeprefix("\ufeff") if number == 1 else line
     except LookupError as error:
         raise InputError(f"Unknown encoding '{encoding}'.") from error

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from unbarb.paths import DETECTOR, GENERATOR
+from unbarb.paths import DETECTOR, GENERATOR, SHIPPED
 from unbarb.runtime import hub
 from unbarb.runtime.cache import prefetch
 from unbarb.runtime.encoder import Encoder
@@ -22,10 +22,12 @@ T = TypeVar("T")
 
 
 class Models:
-    """`name` is the generator's folder or hub name, or None for the shipped one."""
+    """`name` is the generator's folder or hub name, or None or "default" for the shipped one."""
 
     def __init__(self, name: Name | None, hardware: Hardware) -> None:
-        if name is not None and hub.is_folder(name):
+        if name == SHIPPED:
+            name = None
+        elif name is not None and hub.is_folder(name):
             name = Path(name).expanduser().absolute()
         self.name, self.hardware = name, hardware
         self._generator = GENERATOR if name is None else name
@@ -37,7 +39,7 @@ class Models:
         return _revive, (self.name, self.hardware, hub.identity(self._generator))
 
     def describe(self) -> dict[str, Any]:
-        model = "default" if self.name is None else hub.identity(self.name)
+        model = SHIPPED if self.name is None else hub.identity(self.name)
         return {"model": model, "precision": "int8" if self.hardware.int8 else "fp32"}
 
     def prefetch(self) -> None:

@@ -102,6 +102,11 @@ def base_name(folder: Path) -> str | None:
 def base_of(folder: Path) -> Path:
     """The folder of the whole model: an adapter's base, or `folder` itself."""
     name = base_name(folder)
+    if name and Path(name).is_absolute() and not is_folder(name):
+        raise ModelError(
+            f"{folder} is an adapter for {name}, which is not there. Put that model's folder "
+            f"under base_model_name_or_path in {ADAPTER_CONFIG}."
+        )
     return locate(name) if name else folder
 
 

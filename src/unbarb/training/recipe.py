@@ -1,6 +1,7 @@
 """A run's settings: one TOML file, with overrides on top."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from unbarb.corpora.paired import VALIDATION_SHARE
 from unbarb.errors import InputError
 from unbarb.files.text import read_text
+from unbarb.paths import GENERATOR, SHIPPED
+from unbarb.runtime.hub import ADAPTER_CONFIG
+from unbarb.runtime.metadata import read_json
 
 _BASES = {"cae": "google-t5/t5-small", "classifier": "distilbert/distilbert-base-uncased"}
 
@@ -84,8 +88,12 @@ class Recipe(BaseModel):
     def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         objective, whole = str(given.get("objective")), given.get("lora_rank") in (0, "0")
         rates = (2e-3, 3e-4) if objective == "cae" else (6e-4, 5e-5)
-        base = _BASES.get(objective, "facebook/bart-base")
-        return {"base": base, "learning_rate": rates[whole], **given}
+        base = given.get("base", _BASES.get(objective, "facebook/bart-base"))
+        base = str(GENERATOR) if base == SHIPPED else base
+        defaults = {"learning_rate": rates[whole]}
+        if (adapter := Path(str(base)).expanduser() / ADAPTER_CONFIG).exists():
+            defaults["lora_rank"] = read_json(adapter).get("r")
+        return {**defaults, **given, "base": base}
 
     @model_validator(mode="after")
     def _data_suits_objective(self) -> Self:
@@ -124,9 +132,11 @@ _DATA_KEYS = ("dataset", "pairs", "corpus", "labelled")
 MODEL_KEYS = ("base", "fluency", "entailment")
 
 
-def load_recipe(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Recipe:
+def load_recipe(
+    path: str | os.PathLike[str] | None = None, overrides: Mapping[str, Any] | None = None
+) -> Recipe:
     """The recipe in `path`, if any, with `overrides` on top."""
-    return parse_recipe(overridden(read_settings(path) if path else {}, overrides or {}))
+    return parse_recipe(overridden(read_settings(Path(path)) if path else {}, overrides or {}))
 
 
 def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

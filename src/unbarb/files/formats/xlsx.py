@@ -103,7 +103,10 @@ class Xlsx(Table):
                 if index is not None and wanted in (None, sheet.title):
                     found.append((sheet.title, index + 1, rows[index]))
         if len(found) > 1:
-            raise InputError(f"Several sheets of {self.path} fit. Choose with --sheet: {titles}.")
+            raise InputError(
+                f"Several sheets of {self.path} fit: {titles}. "
+                "Keep one, or give rewrite and score a --sheet."
+            )
         if not found:
             named = " or ".join(sorted(self.reading.columns))
             raise InputError(
