@@ -90,7 +90,7 @@ class Recipe(BaseModel):
         rates = (2e-3, 3e-4) if objective == "cae" else (6e-4, 5e-5)
         base = given.get("base", _BASES.get(objective, "facebook/bart-base"))
         base = str(GENERATOR) if base == SHIPPED else base
-        defaults = {"learning_rate": rates[whole]}
+        defaults: dict[str, Any] = {"learning_rate": rates[whole]}
         if (adapter := Path(str(base)).expanduser() / ADAPTER_CONFIG).exists():
             defaults["lora_rank"] = read_json(adapter).get("r")
         return {**defaults, **given, "base": base}
