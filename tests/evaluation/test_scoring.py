@@ -165,3 +165,8 @@ def test_baselines_touch_only_listed_words(tmp_path):
     masked_lm = tiny.save(tmp_path, lambda: BertForMaskedLM(tiny.bert().config))
     first, filled, last = infill(["red darn cat"], str(masked_lm))[0].split()
     assert (first, last) == ("red", "cat") and filled in set(tiny.VOCABULARY) - {"darn"}
+
+
+def test_one_string_is_not_taken_for_many_references():
+    with pytest.raises(InputError, match="'references' takes a tuple"):
+        Example("fix the damn door", "fix the door")

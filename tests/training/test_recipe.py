@@ -22,6 +22,7 @@ def test_overrides_win_and_files_are_relative_to_the_recipe(tmp_path):
 
 
 def test_the_shipped_generator_is_trained_further_at_its_own_rank(tmp_path):
+    (tmp_path / "default").mkdir()  # Such a folder is named as ./default.
     recipe = load_recipe(str(write(tmp_path, 'pairs = "my.csv"\nbase = "default"')))
     assert (recipe.base, recipe.lora_rank) == (str(GENERATOR), 32)
 

@@ -34,6 +34,11 @@ class Example:
     to: str | None = None
     rejected: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        for name in ("references", "rejected"):
+            if isinstance(getattr(self, name), str):
+                raise InputError(f"'{name}' takes a tuple of texts, not one string.")
+
 
 def read_pairs(path: Path, *, need_references: bool = True) -> list[Example]:
     """One example for each row of a table with a source column and reference columns."""

@@ -162,8 +162,9 @@ def read_settings(path: Path) -> dict[str, Any]:
     if isinstance(settings.get("corpus"), dict):
         settings["corpus"] = {name: locate(file) for name, file in settings["corpus"].items()}
     for key in MODEL_KEYS:
-        if isinstance(settings.get(key), str) and locate(settings[key]).is_dir():
-            settings[key] = str(locate(settings[key]))
+        name = settings.get(key)
+        if isinstance(name, str) and name != SHIPPED and locate(name).is_dir():
+            settings[key] = str(locate(name))
     return settings
 
 
