@@ -8,7 +8,6 @@ from transformers import AutoModelForCausalLM
 
 from unbarb import InputError, ModelError
 from unbarb.files.pairs import Example
-from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
 from unbarb.runtime.metadata import Metadata
 from unbarb.text.canonical import canonical
@@ -133,16 +132,17 @@ def test_a_run_trains_on_a_sample_with_its_own_candidates(bases, judges, pairs_f
     assert str(bases["gpt2"].parent.parent) not in json.dumps(provenance)
 
 
-@pytest.mark.parametrize(("answer", "scored_references"), [(0, 1), (1, 0)])
-def test_only_an_output_that_is_not_entailed_gets_rivals(
-    bases, tmp_path, answer, scored_references
+@pytest.mark.parametrize(
+    ("output", "entailed", "has_rivals"),
+    [("a fine plan", 1, False), ("a fine plan", 0, True), (PLAN.source, 1, True)],
+)
+def test_only_an_output_that_is_toxic_or_not_entailed_gets_rivals(
+    bases, tmp_path, monkeypatch, output, entailed, has_rivals
 ):
-    folder = tiny.save(tmp_path / "nli", tiny.always, answer, ("neutral", "entailment"))
+    monkeypatch.setattr(Generator, "generate", lambda _, texts: [output] * len(texts))
+    folder = tiny.save(tmp_path / "nli", tiny.always, entailed, ("neutral", "entailment"))
     settings = {"base": str(bases["bart"]), "fluency": str(bases["gpt2"]), "pairs": "x.csv"}
-    settings |= {"own_candidates": 2, "entailment": str(folder), "only_unentailed": True}
-    with_own_candidates([EXAMPLE, PLAN], parse_recipe(settings), tmp_path)
-    scored = json.loads((tmp_path / "candidates.json").read_text())
-    generator = Generator(bases["bart"], Hardware())
-    for source, (own, given) in scored.items():
-        assert (own[0][0], len(given)) == (generator.generate([source])[0], scored_references)
-    assert set(scored) == {EXAMPLE.source, PLAN.source}
+    settings |= {"own_candidates": 2, "self_train": True}
+    settings |= {"entailment": str(folder), "only_unentailed": True}
+    [chosen] = with_own_candidates([PLAN], parse_recipe(settings), tmp_path)
+    assert chosen.references == (PLAN.references if has_rivals else (output,))

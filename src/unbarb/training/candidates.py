@@ -103,9 +103,11 @@ def _scored_candidates(
 def _entailed_outputs(
     sources: list[str], generator: Generator, selector: Selector
 ) -> dict[str, list[Ranked]]:
-    """Each greedy output that its source entails, as a lone candidate, which therefore wins."""
+    """Each greedy output that is civil and entailed, as a lone candidate, which therefore wins."""
     lanes = usable_cores()
     parts = [sources[lane::lanes] for lane in range(lanes)]
     outputs = spread(generator.generate, parts, lanes)
     pairs = list(zip(chain(*parts), chain(*outputs), strict=True))
-    return {source: [[(text, 0.0)], []] for source, text in selector.entailed(pairs)}
+    return {
+        source: [[(text, 0.0)], []] for source, text in selector.entailed(selector.civil(pairs))
+    }

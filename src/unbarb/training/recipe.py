@@ -111,8 +111,8 @@ class Recipe(BaseModel):
             raise ValueError("only 'count' and 'lm' take own_candidates")
         if (self.self_train or self.entailment or self.easy_share < 1) and not self.own_candidates:
             raise ValueError("self_train, entailment and easy_share need own_candidates")
-        if self.only_unentailed and not self.entailment:
-            raise ValueError("only_unentailed needs entailment")
+        if self.only_unentailed and not (self.entailment and self.self_train):
+            raise ValueError("only_unentailed needs entailment and self_train")
         return self
 
     @model_validator(mode="after")

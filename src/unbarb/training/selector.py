@@ -73,6 +73,11 @@ class Selector:
             for example, group in zip(examples, groups, strict=True)
         ]
 
+    def civil(self, pairs: Sequence[Pair]) -> list[Pair]:
+        batch = Batch(self._rewriter.models, self._rewriter.options)
+        batch.detector.toxicity([text for _, text in pairs])  # Together, for the checks to reuse.
+        return [(source, text) for source, text in pairs if batch.checker.is_civil(text)]
+
     def entailed(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
         """The sources and rewrites that are likelier entailed than not, with how likely."""
         if not self._entailment:
