@@ -50,7 +50,8 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "folder"), [("generator-2-own", GENERATOR), ("detector", DETECTOR), ("judge", JUDGE)]
+    ("name", "folder"),
+    [("generator-3-entailed", GENERATOR), ("detector", DETECTOR), ("judge", JUDGE)],
 )
 def test_each_shipped_model_was_made_by_its_recipe(name, folder):
     recipe = load_recipe(RECIPES / f"{name}.toml").model_dump()
