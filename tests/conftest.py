@@ -2,11 +2,12 @@ import io
 import sys
 from types import SimpleNamespace
 
+import unbarb  # First, to switch off the telemetry of what follows.  # isort: skip
+
 import pytest
 import tiny
 from hypothesis import settings
 
-import unbarb
 from unbarb.cli import main
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)

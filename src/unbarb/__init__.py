@@ -4,12 +4,15 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Unpack
 
+from unbarb import telemetry
 from unbarb.errors import InputError, MissingExtraError, ModelError, UnbarbError
 from unbarb.options import Overrides
 from unbarb.results import Edit, Rewrite, Score, Sentence, SentenceScore
 
 if TYPE_CHECKING:
     from unbarb.rewriter import Rewriter
+
+telemetry.switch_off()
 
 __version__ = "0.1.0"
 __all__ = [

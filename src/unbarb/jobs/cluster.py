@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from unbarb import telemetry
 from unbarb.errors import InputError, UnbarbError, require_extra
 from unbarb.jobs.folder import Outcome, run_one
 from unbarb.jobs.job import Job, Worker
@@ -78,7 +79,6 @@ def run_on_ray(
 
 def connect(address: str) -> Any:
     """The `ray` module, connected to a cluster or to a new local one."""
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # It logs errors on a healthy run.
     if address == LOCAL:  # Despite its name, this keeps Ray on the loopback address everywhere.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
@@ -87,6 +87,8 @@ def connect(address: str) -> Any:
     from ray._private.node import Node
 
     settings: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.ERROR}
+    # A cluster's workers do not inherit this process's environment.
+    settings["runtime_env"] = {"env_vars": telemetry.SWITCHES}
     if address == LOCAL:
         settings |= {"num_cpus": usable_cores(), "object_store_memory": 100 << 20}
     # Ray's API server is not needed. It asks the cloud providers' metadata addresses where it is

@@ -19,6 +19,9 @@ from unbarb.runtime.metadata import Metadata, read_json
 # which changes no bit as long as the sums run over whole vectors of four.
 PAD_TO = 4
 
+# For a program that imported ONNX Runtime before unbarb could set its switch.
+onnxruntime.disable_telemetry_events()
+
 
 @dataclass(frozen=True)
 class Hardware:

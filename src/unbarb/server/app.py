@@ -68,6 +68,8 @@ def create_app(rewriter: Rewriter, settings: Settings | None = None) -> FastAPI:
         version=unbarb.__version__,
         summary=unbarb.__doc__,
         redoc_url=None,
+        # FastAPI's own log records may quote a request's text.
+        telemetry={"auto_configure": False, "logs": False},
         lifespan=lifespan,
         exception_handlers={RequestValidationError: _invalid, HTTPException: _refused},
     )
