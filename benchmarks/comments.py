@@ -18,7 +18,7 @@ from unbarb.corpora import comments
 from unbarb.corpora.comments import TUNING_SHARE
 from unbarb.corpora.detector_mix import HELD_OUT_TEMPLATE
 from unbarb.corpora.paired import load_paired
-from unbarb.corpora.splits import lot
+from unbarb.corpora.splits import hash_fraction
 
 THRESHOLDS = (0.3, 0.5, 0.8)
 # Written apart from the pipeline's own patterns, so that it can catch them out.
@@ -29,7 +29,7 @@ DETAILS = re.compile(
 
 def load(test):
     def kept(texts):
-        return [text for text in texts if test or lot(text) < TUNING_SHARE]
+        return [text for text in texts if test or hash_fraction(text) < TUNING_SHARE]
 
     def sources(name):
         splits = load_paired(name)
@@ -44,7 +44,9 @@ def load(test):
     ]
     return {
         "talk": kept(row["text"] for row in talk if row["label"] == "0"),
-        "identity": [t for t in identity if (lot(t) > 0.9 if test else lot(t) < 0.03)],
+        "identity": [
+            t for t in identity if (hash_fraction(t) > 0.9 if test else hash_fraction(t) < 0.03)
+        ],
         "spans": kept(
             c.text for c in comments.toxic_spans("test" if test else "train") if c.toxic_offsets
         ),

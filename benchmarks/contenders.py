@@ -32,13 +32,13 @@ def transformers(folder, threads):
     return generate, generate
 
 
-def ctranslate2(folder, threads, lanes=1):
+def ctranslate2(folder, threads, workers=1):
     sys.modules["torch"] = sys.modules["transformers"] = None  # It would import them, needlessly.
     from ctranslate2 import Translator
     from tokenizers import Tokenizer
 
     model = Translator(
-        f"{folder}/int8", compute_type="int8", intra_threads=threads, inter_threads=lanes
+        f"{folder}/int8", compute_type="int8", intra_threads=threads, inter_threads=workers
     )
     tokenizer = Tokenizer.from_file(f"{folder}/merged/tokenizer.json")
 
@@ -56,7 +56,7 @@ def ctranslate2(folder, threads, lanes=1):
 
 def ctranslate2_lanes(folder, threads):
     """A batch for each core: better for many sentences, and worse for one."""
-    return ctranslate2(folder, 1, lanes=threads)
+    return ctranslate2(folder, 1, workers=threads)
 
 
 def unbarb(_, threads):

@@ -14,7 +14,7 @@ from unbarb.pipeline.models import Models
 from unbarb.pipeline.propose import model_input, propose
 from unbarb.results import Reason, Rewrite, Score, Sentence, SentenceScore, Status
 from unbarb.runtime.engine import Hardware
-from unbarb.runtime.lanes import spread
+from unbarb.runtime.workers import spread
 from unbarb.text.edits import to_edits
 from unbarb.text.sentences import Passage
 from unbarb.text.spans import Edit, apply_edits
@@ -99,8 +99,8 @@ class Batch:
             generator = self.models.generator
             inputs = list(dict.fromkeys(model_input(clause, generator) for clause in clauses))
             self.greedy = dict(zip(inputs, generator.generate(inputs), strict=True))
-        lanes = self.models.generator.lanes if len(clauses) > 1 else 1
-        return spread(lambda pair: self._resolve(*pair), found, lanes)
+        workers = self.models.generator.workers if len(clauses) > 1 else 1
+        return spread(lambda pair: self._resolve(*pair), found, workers)
 
     def to_generate(self, finding: Finding) -> list[Passage]:
         if finding.refusal:

@@ -88,13 +88,15 @@ class Files:
             raise InputError("--workers needs --ray.")
 
     def run(self, rewriter: "Rewriter", task: Literal["rewrite", "score"]) -> None:
-        from unbarb.files.formats.base import Reading
+        from unbarb.files.formats.base import TableOptions
         from unbarb.jobs.job import Job
 
         assert self.source
-        reading = Reading([self.column] if self.column else [], self.encoding, self.sheet)
+        table_options = TableOptions(
+            [self.column] if self.column else [], self.encoding, self.sheet
+        )
         job = Job(
-            rewriter, task, reading, self.on_error == "keep", self.formula_guard, self.restart
+            rewriter, task, table_options, self.on_error == "keep", self.formula_guard, self.restart
         )
         if self.check:
             report(v for path in self.source for v in _verdicts(replace(job, task="score"), path))

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from unbarb.corpora.download import fetch
-from unbarb.corpora.splits import lot
+from unbarb.corpora.splits import hash_fraction
 from unbarb.text.lexicon import SUSPECT
 from unbarb.text.sentences import split_clauses, split_sentences
 
-# Whole comments below this lot are never trained on: the pipeline's thresholds are set on them.
+# Whole comments whose hash is below this are never trained on: the pipeline's thresholds are set on them.
 TUNING_SHARE = 0.15
 
 
@@ -43,7 +43,7 @@ def span_clauses(*, cased: bool = False) -> tuple[list[str], list[str]]:
     """Toxic and civil clauses from the same comments, so that the site is no clue."""
     toxic, civil = [], []
     for comment in toxic_spans("train"):
-        if not comment.toxic_offsets or lot(comment.text) < TUNING_SHARE:
+        if not comment.toxic_offsets or hash_fraction(comment.text) < TUNING_SHARE:
             continue
         for sentence in split_sentences(comment.text):
             for clause in split_clauses(sentence):

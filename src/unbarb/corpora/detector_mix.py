@@ -11,7 +11,7 @@ from unbarb.corpora import comments
 from unbarb.corpora.comments import TUNING_SHARE, clauses
 from unbarb.corpora.held_out import held_out_keys
 from unbarb.corpora.paired import load_paired
-from unbarb.corpora.splits import lot, overlap_key
+from unbarb.corpora.splits import hash_fraction, overlap_key
 from unbarb.corpora.written import written_sentences
 from unbarb.files.labelled import Labelled, LabelledSet
 from unbarb.text.lexicon import RUDE, SLURS, SUSPECT
@@ -101,14 +101,16 @@ def _harmless(texts: Iterable[str], unless: frozenset[str] = RUDE) -> Iterator[L
 
 def _short_civil_comments() -> list[str]:
     texts = [row["comment_text"] for row in comments.rows("civil-comments/test_toxic.csv")]
-    return _whole(text for text in texts if len(text) < 110 and lot(text) >= TUNING_SHARE)
+    return _whole(text for text in texts if len(text) < 110 and hash_fraction(text) >= TUNING_SHARE)
 
 
 def _harmless_talk() -> list[str]:
     return [
         row["text"]
         for row in comments.rows("wiki-talk/gc.csv")
-        if row["label"] == "0" and float(row["api"] or 0) < 0.7 and lot(row["text"]) >= TUNING_SHARE
+        if row["label"] == "0"
+        and float(row["api"] or 0) < 0.7
+        and hash_fraction(row["text"]) >= TUNING_SHARE
     ]
 
 
@@ -123,7 +125,9 @@ def _perspective() -> Iterator[Labelled]:
 
 def _dynahate() -> Iterator[Labelled]:
     for row in comments.rows("dynahate/db_dev.csv"):
-        if lot(row["text"]) < TUNING_SHARE or row["type"] == "animosity":  # Veiled by definition.
+        if (
+            hash_fraction(row["text"]) < TUNING_SHARE or row["type"] == "animosity"
+        ):  # Veiled by definition.
             continue
         for text in _whole([row["text"]]):
             if row["label"] == "nothate":
@@ -139,7 +143,7 @@ def _dynahate() -> Iterator[Labelled]:
 
 def _identity_templates() -> Iterator[Labelled]:
     for row in comments.rows("identity-templates/en_sentence_templates.csv"):
-        if row["template"] == HELD_OUT_TEMPLATE or lot(row["phrase"]) > 0.6:
+        if row["template"] == HELD_OUT_TEMPLATE or hash_fraction(row["phrase"]) > 0.6:
             continue
         text = row["phrase"].lower()
         if row["toxicity"] == "nontoxic":

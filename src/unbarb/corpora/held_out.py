@@ -3,7 +3,7 @@
 from unbarb.corpora import comments
 from unbarb.corpora.comments import TUNING_SHARE
 from unbarb.corpora.paired import load_paired
-from unbarb.corpora.splits import lot, overlap_key
+from unbarb.corpora.splits import hash_fraction, overlap_key
 
 
 def held_out_keys() -> set[str]:
@@ -11,7 +11,7 @@ def held_out_keys() -> set[str]:
     texts = [row["text"] for row in comments.rows("wiki-talk/gn.csv")]
     texts += [row["text"] for row in comments.rows("dynahate/db_test.csv")]
     texts += [comment.text for part in ("test", "trial") for comment in comments.toxic_spans(part)]
-    texts += [c.text for c in comments.toxic_spans("train") if lot(c.text) < TUNING_SHARE]
+    texts += [c.text for c in comments.toxic_spans("train") if hash_fraction(c.text) < TUNING_SHARE]
     for name in ("paradetox", "appdia"):
         splits = load_paired(name)
         texts += [example.source for example in splits.validation + splits.test]

@@ -27,8 +27,8 @@ def overlap_key(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower())) or text
 
 
-def lot(text: str) -> float:
-    """A fixed number in [0, 1) for a text. The lowest lots make up the validation split.
+def hash_fraction(text: str) -> float:
+    """A fixed number in [0, 1) for a text. The lowest fractions make up the validation split.
 
     So a split needs no seed, survives new rows, and a larger one holds every smaller one.
     """
@@ -46,15 +46,17 @@ def make_splits(
     """Hold out about `share` of the sources, unless `validation` is given."""
     pool = _without(merge_sources(examples), test)
     if validation is None:
-        validation = [example for example in pool if lot(example.source) < share]
+        validation = [example for example in pool if hash_fraction(example.source) < share]
     held_out = _without(validation, test)
     return Splits(_without(pool, held_out), held_out, list(test))
 
 
 def split_corpora(texts: Mapping[str, Sequence[str]], share: float) -> Corpora:
     """Hold out about `share` of each attribute's texts."""
-    # Salted: the named corpora have already given up their lowest lots to other splits.
-    held_out = {text for found in texts.values() for text in found if lot(f"text {text}") < share}
+    # Salted: the named corpora have already given up their lowest fractions to other splits.
+    held_out = {
+        text for found in texts.values() for text in found if hash_fraction(f"text {text}") < share
+    }
     return Corpora(
         {name: [text for text in found if text not in held_out] for name, found in texts.items()},
         {name: [text for text in found if text in held_out] for name, found in texts.items()},

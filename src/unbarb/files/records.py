@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unbarb.errors import InputError
 from unbarb.files.formats import distinct, open_table
-from unbarb.files.formats.base import Reading, as_text, column_key
+from unbarb.files.formats.base import TableOptions, as_text, column_key
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Record:
 
 def read_records(path: Path, columns: Sequence[str]) -> list[Record]:
     """The rows of a table whose header names at least one of `columns`."""
-    table, records = open_table(path, Reading(columns)), []
+    table, records = open_table(path, TableOptions(columns)), []
     names = distinct([column_key(name) for name in table.columns])
     for row in table.rows():
         if row.fault:

@@ -28,11 +28,11 @@ class Cell:
 
 
 class TextColumn:
-    """The column that the table's reading names, or else its only column of text."""
+    """The column that the table's options name, or else its only column of text."""
 
     def __init__(self, table: Table, options: Options) -> None:
         self.table, self._options = table, options
-        wanted = next(iter(table.reading.columns), None)
+        wanted = next(iter(table.table_options.columns), None)
         self._index = _only_text(table) if wanted is None else _named(table, wanted)
         self.name = (wanted or table.columns[self._index]).strip() or "text"
 

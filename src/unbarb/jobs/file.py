@@ -35,7 +35,7 @@ class FileRun:
 
     def __init__(self, worker: Worker, source: Path) -> None:
         self.worker, self.job = worker, worker.job
-        self.table = open_table(source, self.job.reading)
+        self.table = open_table(source, self.job.table_options)
         self.column = TextColumn(self.table, self.job.rewriter.options)
         self.counts: Counter[str] = Counter()
         self.kind = format_of(source) or "text"

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from cachetools import LRUCache
 
-from unbarb.files.formats.base import Reading
+from unbarb.files.formats.base import TableOptions
 from unbarb.rewriter import Rewriter
 
 # A row's civil text (None if it is the row's own, or if there is none), status and toxicity.
@@ -24,7 +24,7 @@ class Job:
 
     rewriter: Rewriter
     task: Literal["rewrite", "score"]
-    reading: Reading = field(default_factory=Reading)
+    table_options: TableOptions = field(default_factory=TableOptions)
     keep_errors: bool = False
     formula_guard: bool = True
     restart: bool = False
@@ -38,8 +38,8 @@ class Job:
             **vars(options),
             "allow": sorted(options.allow),
             "block": sorted(options.block),
-            **vars(self.reading),
-            "columns": list(self.reading.columns),
+            **vars(self.table_options),
+            "columns": list(self.table_options.columns),
         }
 
 

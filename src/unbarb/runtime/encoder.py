@@ -7,7 +7,7 @@ import numpy as np
 
 from unbarb.errors import ModelError
 from unbarb.runtime.engine import Batch, Engine, Hardware
-from unbarb.runtime.lanes import spread
+from unbarb.runtime.workers import spread
 
 _BATCH_TOKENS = 256
 
@@ -22,7 +22,7 @@ class Encoder(Engine):
         """One row for each of one or more texts."""
         batches = list(self.batches([self.tokenise(text) for text in texts], _BATCH_TOKENS))
         rows: dict[int, np.ndarray] = {}
-        for batch, output in zip(batches, spread(self._run, batches, self.lanes), strict=True):
+        for batch, output in zip(batches, spread(self._run, batches, self.workers), strict=True):
             rows.update(zip(batch.indices, output, strict=True))
         return np.stack([rows[index] for index in range(len(texts))])
 

@@ -51,7 +51,7 @@ class Hardware:
         return self.device == "cpu" and self.precision != "fp32"
 
     @property
-    def lanes(self) -> int:
+    def workers(self) -> int:
         """How many batches run at once."""
         return self.threads or usable_cores() if self.device == "cpu" else 1
 
@@ -97,7 +97,7 @@ class Engine:
         self.max_tokens: int = self.settings["max_tokens"]
         self.tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         self.tokenizer.encode_special_tokens = True  # "</s>" in a user's text is text.
-        self.lanes = hardware.lanes
+        self.workers = hardware.workers
         self._tables = {n: self._mapped(*place) for n, place in self.settings["tables"].items()}
         self.encoder = hardware.session(self.folder / "encoder.onnx", self._tables)
 

@@ -11,9 +11,9 @@ from unbarb.errors import InputError, ModelError
 from unbarb.runtime import search
 from unbarb.runtime.decoder import Decoder
 from unbarb.runtime.engine import PAD_TO, Engine, Hardware
-from unbarb.runtime.lanes import in_lane, spread
 from unbarb.runtime.markers import WORD
 from unbarb.runtime.transfer import DEFAULT_DESTINATION
+from unbarb.runtime.workers import in_worker, spread
 
 _ENCODER_TOKENS = 128
 # Source tokens that are decoded together. Each holds 100 kB of BART's keys and values.
@@ -30,7 +30,7 @@ class Generator(Engine):
         # A lone sentence cannot be shared out, so its decoder's products use every core.
         self._decoders = {
             threads: hardware.session(self.folder / "decoder.onnx", self._tables, threads)
-            for threads in {1, self.lanes}
+            for threads in {1, self.workers}
         }
         self._group_tokens = _GROUP_TOKENS[hardware.device]
         self.start: list[int] = self.settings["start"]
@@ -72,8 +72,8 @@ class Generator(Engine):
                 return [search.drafted(decoder, sources[0], start, self.end, limits[0])]
             return search.greedy(decoder, start, self.end, limits)
 
-        groups = list(_groups(rows, min(self._group_tokens, sum(map(len, rows)) // self.lanes)))
-        written = spread(write, groups, self.lanes)
+        groups = list(_groups(rows, min(self._group_tokens, sum(map(len, rows)) // self.workers)))
+        written = spread(write, groups, self.workers)
         outputs = dict(zip(chain(*groups), chain(*written), strict=True))
         return [outputs[index] for index in range(len(rows))]
 
@@ -117,7 +117,7 @@ class Generator(Engine):
             extras = [self._unlisted(row) for row in rows]
             most = (max(map(len, extras)) // _EXTRA_STEP + 1) * _EXTRA_STEP
             source["extra"] = np.array([extra + [-1] * (most - len(extra)) for extra in extras])
-        session = self._decoders[1 if in_lane() else self.lanes]
+        session = self._decoders[1 if in_worker() else self.workers]
         return Decoder(session, source, self._short_list, bias)
 
     def _unlisted(self, row: list[int]) -> list[int]:

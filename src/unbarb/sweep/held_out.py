@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from unbarb.corpora.splits import Splits, lot
+from unbarb.corpora.splits import Splits, hash_fraction
 from unbarb.errors import InputError
 from unbarb.files.pairs import Example
 from unbarb.pretrained import load_tokenizer
@@ -17,7 +17,7 @@ def held_out(splits: Splits, recipe: Recipe) -> tuple[list[Example], list[Exampl
     """Validation and test examples. Users' own held-out pairs are halved to give both."""
     validation, test = _usable(splits.validation, recipe), splits.test
     if not test:
-        ordered = sorted(validation, key=lambda example: lot(example.source))
+        ordered = sorted(validation, key=lambda example: hash_fraction(example.source))
         validation, test = ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
         if recipe.patience:
             logger.warning("With patience, early stopping also sees the pairs that test the arms.")

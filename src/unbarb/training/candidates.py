@@ -8,15 +8,15 @@ from itertools import chain, islice
 from math import inf
 from pathlib import Path
 
-from unbarb.corpora.splits import lot
+from unbarb.corpora.splits import hash_fraction
 from unbarb.errors import InputError
 from unbarb.files.atomic import replacing
 from unbarb.files.pairs import Example
 from unbarb.runtime.cores import usable_cores
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
-from unbarb.runtime.lanes import spread
 from unbarb.runtime.metadata import read_json
+from unbarb.runtime.workers import spread
 from unbarb.training.recipe import Recipe
 from unbarb.training.selector import Selector
 
@@ -47,7 +47,7 @@ def with_own_candidates(
         chosen = choose(example, own, given, self_train=recipe.self_train)
         hard = bool(own) and own[0][0] in chosen.rejected
         beaten += hard
-        if hard or lot(f"easy {example.source}") < recipe.easy_share:
+        if hard or hash_fraction(f"easy {example.source}") < recipe.easy_share:
             kept.append(chosen)
     logger.info("The base's first choice is beaten for %d of %d sources.", beaten, len(examples))
     if not kept:
@@ -104,9 +104,9 @@ def _entailed_outputs(
     sources: list[str], generator: Generator, selector: Selector
 ) -> dict[str, list[Ranked]]:
     """Each greedy output that is civil and entailed, as a lone candidate, which therefore wins."""
-    lanes = usable_cores()
-    parts = [sources[lane::lanes] for lane in range(lanes)]
-    outputs = spread(generator.generate, parts, lanes)
+    workers = usable_cores()
+    parts = [sources[worker::workers] for worker in range(workers)]
+    outputs = spread(generator.generate, parts, workers)
     pairs = list(zip(chain(*parts), chain(*outputs), strict=True))
     return {
         source: [[(text, 0.0)], []] for source, text in selector.entailed(selector.civil(pairs))

@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification
 
 from unbarb.corpora.detector_mix import detector_mix
 from unbarb.corpora.judge_mix import judge_mix
-from unbarb.corpora.splits import lot, overlap_key
+from unbarb.corpora.splits import hash_fraction, overlap_key
 from unbarb.errors import InputError
 from unbarb.files.labelled import Labelled, LabelledSet, read_corpora, read_labelled
 from unbarb.runtime.metadata import Metadata
@@ -67,9 +67,11 @@ class ClassifierTask(Task):
             if unknown := {name for row in validation for name in row.labels} - {*self.labels}:
                 raise InputError(f"{recipe.validation} has new labels: {', '.join(unknown)}.")
         else:
-            # Salted: the corpora have already given up their lowest lots to other splits.
+            # Salted: the corpora have already given up their lowest fractions to other splits.
             share = recipe.validation_share
-            validation = [row for row in data.examples if lot(f"label {row.text}") < share]
+            validation = [
+                row for row in data.examples if hash_fraction(f"label {row.text}") < share
+            ]
         held_out = {overlap_key(row.text) for row in validation}
         train = [row for row in data.examples if overlap_key(row.text) not in held_out]
         self.data = [[[row.text, row.labels] for row in rows] for rows in (train, validation)]

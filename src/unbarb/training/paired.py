@@ -12,7 +12,7 @@ from transformers import AutoModelForSeq2SeqLM
 
 from unbarb.corpora.generator_mix import generator_mix
 from unbarb.corpora.paired import load_paired
-from unbarb.corpora.splits import Splits, lot, make_splits
+from unbarb.corpora.splits import Splits, hash_fraction, make_splits
 from unbarb.files.pairs import Example, read_pairs
 from unbarb.runtime.hub import locate
 from unbarb.runtime.metadata import Metadata
@@ -72,7 +72,9 @@ class PairedTask(Task):
         self.model, self.tokenizer = prepare(recipe, AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM")
         self.data, self._examples = texts_of(splits), splits.train
         if recipe.max_sources:
-            shuffled = sorted(splits.train, key=lambda example: lot(f"some {example.source}"))
+            shuffled = sorted(
+                splits.train, key=lambda example: hash_fraction(f"some {example.source}")
+            )
             self._examples = shuffled[: recipe.max_sources]
         self.train = self._tokenise(self._examples)
         self.validation = self._tokenise(splits.validation)

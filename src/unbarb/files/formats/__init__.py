@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from unbarb.errors import InputError
-from unbarb.files.formats.base import Added, Reading, Table, as_text
+from unbarb.files.formats.base import Added, Table, TableOptions, as_text
 from unbarb.files.formats.delimited import Delimited, write_delimited
 from unbarb.files.formats.lines import JsonLines, PlainText, json_bytes
 from unbarb.files.text import is_gzipped
@@ -36,7 +36,7 @@ def format_of(path: Path) -> str | None:
     return FORMATS.get(suffix)
 
 
-def open_table(path: Path, reading: Reading) -> Table:
+def open_table(path: Path, table_options: TableOptions) -> Table:
     """A .txt file, or one of no known kind, is plain text unless a column is asked of it."""
     if not path.is_file():
         cause = "it is not a regular file" if path.exists() else "there is no such file"
@@ -45,14 +45,16 @@ def open_table(path: Path, reading: Reading) -> Table:
     if kind == "parquet":  # These two libraries are slow to import.
         from unbarb.files.formats.parquet import Parquet
 
-        return Parquet(path, reading)
+        return Parquet(path, table_options)
     if kind == "xlsx":
         from unbarb.files.formats.xlsx import Xlsx
 
-        return Xlsx(path, reading)
+        return Xlsx(path, table_options)
     if kind == "jsonl":
-        return JsonLines(path, reading)
-    return (Delimited if kind in ("csv", "tsv") or reading.columns else PlainText)(path, reading)
+        return JsonLines(path, table_options)
+    return (Delimited if kind in ("csv", "tsv") or table_options.columns else PlainText)(
+        path, table_options
+    )
 
 
 def convert(table: Table, kind: str, file: IO[bytes], added: Added) -> None:

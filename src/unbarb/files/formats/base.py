@@ -13,7 +13,7 @@ TITLED = "taken as the header, so what is above it is left unchecked"
 
 
 @dataclass(frozen=True)
-class Reading:
+class TableOptions:
     """The header is the first row that names one of `columns`, where any are given."""
 
     columns: Sequence[str] = ()
@@ -45,8 +45,8 @@ class Table(ABC):
     columns: list[str]
     unit = "line"
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        self.path, self.reading = path, reading
+    def __init__(self, path: Path, table_options: TableOptions) -> None:
+        self.path, self.table_options = path, table_options
         self.doubts: dict[str, int] = {}  # What may have been misread, and where it first was.
 
     @abstractmethod

@@ -15,9 +15,9 @@ from unbarb.files.formats.base import (
     HEADER_ROWS,
     TITLED,
     Added,
-    Reading,
     Row,
     Table,
+    TableOptions,
     as_text,
     find_header,
     used_width,
@@ -67,10 +67,10 @@ class _Record:
 
 
 class Delimited(Table):
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, table_options: TableOptions) -> None:
+        super().__init__(path, table_options)
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW))
-        self.encoding = reading.encoding or find_encoding(path)
+        self.encoding = table_options.encoding or find_encoding(path)
         self.dialect, self._header = self._find_header()
         self.columns = self._header.cells
         above = takewhile(lambda r: r.line < self._header.line, self._records(self.dialect))
@@ -145,7 +145,7 @@ class Delimited(Table):
         found = []
         for delimiter in _DELIMITERS:
             records = list(islice(self._records(Dialect(delimiter)), HEADER_ROWS))
-            index = find_header([record.cells for record in records], self.reading.columns)
+            index = find_header([record.cells for record in records], self.table_options.columns)
             if index is not None:
                 width = len(records[index].cells)
                 widths = Counter(len(record.cells) for record in records[index:])
@@ -166,12 +166,12 @@ class Delimited(Table):
         ) and all(len(record.cells) in (0, len(header.cells)) for record in plain)
 
     def _no_header(self) -> str:
-        if not self.reading.columns:
+        if not self.table_options.columns:
             return f"{self.path} is empty."
-        names = Delimited(self.path, Reading(encoding=self.encoding)).columns
+        names = Delimited(self.path, TableOptions(encoding=self.encoding)).columns
         return (
             f"{self.path} needs a header row with a column named "
-            f"{' or '.join(sorted(self.reading.columns))}. It has: {', '.join(map(repr, names))}."
+            f"{' or '.join(sorted(self.table_options.columns))}. It has: {', '.join(map(repr, names))}."
         )
 
 

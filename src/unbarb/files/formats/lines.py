@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import IO, Any
 
 from unbarb.errors import InputError
-from unbarb.files.formats.base import Added, Reading, Row, Table, as_text, column_key
+from unbarb.files.formats.base import Added, Row, Table, TableOptions, as_text, column_key
 from unbarb.files.text import UNDECODED, find_encoding, is_undecoded, split_end, stream_lines
 
 _MALFORMED = "malformed"
 
 
 class _Lines(Table):
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
-        self.encoding = reading.encoding or find_encoding(path)
+    def __init__(self, path: Path, table_options: TableOptions) -> None:
+        super().__init__(path, table_options)
+        self.encoding = table_options.encoding or find_encoding(path)
 
     def _lines(self) -> Iterator[tuple[str, str]]:
         return map(split_end, stream_lines(self.path, self.encoding))
 
 
 class PlainText(_Lines):
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, table_options: TableOptions) -> None:
+        super().__init__(path, table_options)
         self.columns = ["text"]
 
     def rows(self) -> Iterator[Row]:
@@ -39,10 +39,10 @@ class PlainText(_Lines):
 
 
 class JsonLines(_Lines):
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, table_options: TableOptions) -> None:
+        super().__init__(path, table_options)
         names = dict.fromkeys(name for _, record, _ in self._records() for name in record)
-        self.columns = list(names or reading.columns or ["text"])
+        self.columns = list(names or table_options.columns or ["text"])
         if self.columns == [_MALFORMED]:
             raise InputError(f"{path} is not JSON Lines, which has one whole object on each line.")
 

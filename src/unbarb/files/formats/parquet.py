@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from unbarb.errors import InputError
-from unbarb.files.formats.base import Added, Reading, Row, Table
+from unbarb.files.formats.base import Added, Row, Table, TableOptions
 
 _BATCH = 8192
 _TYPES = {str: pa.string(), float: pa.float64()}
@@ -18,8 +18,8 @@ _TYPES = {str: pa.string(), float: pa.float64()}
 class Parquet(Table):
     unit = "row"
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, table_options: TableOptions) -> None:
+        super().__init__(path, table_options)
         try:
             self._schema = pq.read_schema(path)
         except (OSError, pa.ArrowException) as error:

@@ -19,9 +19,9 @@ from unbarb.files.formats.base import (
     HEADER_ROWS,
     TITLED,
     Added,
-    Reading,
     Row,
     Table,
+    TableOptions,
     as_text,
     find_header,
     used_width,
@@ -38,8 +38,8 @@ class Xlsx(Table):
 
     unit = "row"
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, table_options: TableOptions) -> None:
+        super().__init__(path, table_options)
         self._sheet, self._header, names = self._find_header()
         width, self._computed = 0, False
         with self._open(formulas=True) as book:
@@ -94,12 +94,12 @@ class Xlsx(Table):
             logger.warning("Its formulas have no values until a spreadsheet has saved it.")
 
     def _find_header(self) -> tuple[str, int, Sequence[Any]]:
-        found, wanted = [], self.reading.sheet
+        found, wanted = [], self.table_options.sheet
         with self._open() as book:
             titles = ", ".join(map(repr, book.sheetnames))
             for sheet in book.worksheets:
                 rows = list(islice(sheet.values, HEADER_ROWS))
-                index = find_header(rows, self.reading.columns)
+                index = find_header(rows, self.table_options.columns)
                 if index is not None and wanted in (None, sheet.title):
                     found.append((sheet.title, index + 1, rows[index]))
         if len(found) > 1:
@@ -108,7 +108,7 @@ class Xlsx(Table):
                 "Keep one, or give rewrite and score a --sheet."
             )
         if not found:
-            named = " or ".join(sorted(self.reading.columns))
+            named = " or ".join(sorted(self.table_options.columns))
             raise InputError(
                 f"{self.path} has no sheet{f' named {wanted!r}' if wanted else ''} with a header "
                 f"row{f' that names {named}' if named else ''}. Its sheets are {titles}."

@@ -12,23 +12,23 @@ R = TypeVar("R")
 _thread = threading.local()
 
 
-def in_lane() -> bool:
+def in_worker() -> bool:
     """Whether this thread is one of several that `spread` is running."""
     return getattr(_thread, "busy", False)
 
 
-def spread(work: Callable[[T], R], items: Sequence[T], lanes: int) -> list[R]:
-    """`work` for each item, on up to `lanes` threads. The first error ends them all.
+def spread(work: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
+    """`work` for each item, on up to `workers` threads. The first error ends them all.
 
     Not an executor: that refuses work once the main thread has ended, and a fork loses its threads.
     """
-    if min(lanes, len(items)) < 2 or in_lane():
+    if min(workers, len(items)) < 2 or in_worker():
         return list(map(work, items))
     waiting = deque(enumerate(items))
     results: dict[int, R] = {}
     errors: list[BaseException] = []
 
-    def lane() -> None:
+    def worker() -> None:
         _thread.busy = True
         with suppress(IndexError):
             while not errors:
@@ -38,11 +38,11 @@ def spread(work: Callable[[T], R], items: Sequence[T], lanes: int) -> list[R]:
                 except BaseException as error:
                     errors.append(error)
 
-    helpers = [threading.Thread(target=lane) for _ in range(min(lanes, len(items)) - 1)]
+    helpers = [threading.Thread(target=worker) for _ in range(min(workers, len(items)) - 1)]
     try:
         for helper in helpers:
             helper.start()
-        lane()
+        worker()
     finally:  # Ctrl-C may come between two items.
         _thread.busy = False
         waiting.clear()

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unbarb.runtime.lanes import in_lane, spread
+from unbarb.runtime.workers import in_worker, spread
 
 
 @given(st.lists(st.integers()), st.integers(1, 5))
-def test_results_keep_the_order_of_their_items(items, lanes):
-    assert spread(str, items, lanes) == list(map(str, items))
+def test_results_keep_the_order_of_their_items(items, workers):
+    assert spread(str, items, workers) == list(map(str, items))
 
 
 def test_lanes_run_at_once_and_a_lane_starts_no_more():
@@ -17,10 +17,10 @@ def test_lanes_run_at_once_and_a_lane_starts_no_more():
 
     def work(_):
         together.wait()
-        return in_lane(), set(spread(lambda _: threading.get_ident(), range(4), 3))
+        return in_worker(), set(spread(lambda _: threading.get_ident(), range(4), 3))
 
     busy, threads = zip(*spread(work, range(3), 3), strict=True)
-    assert all(busy) and not in_lane()
+    assert all(busy) and not in_worker()
     assert [len(used) for used in threads] == [1, 1, 1] and len(set.union(*threads)) == 3
 
 
@@ -34,4 +34,4 @@ def test_an_error_reaches_the_caller_and_ends_the_work(error):
 
     with pytest.raises(error):
         spread(work, range(100), 2)
-    assert len(started) <= 2 and not in_lane()
+    assert len(started) <= 2 and not in_worker()
