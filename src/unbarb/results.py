@@ -1,19 +1,46 @@
 """What `Rewriter` returns."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
-
-from unbarb.text.spans import Edit
-
-__all__ = ["Edit", "Reason", "Rewrite", "Score", "Sentence", "SentenceScore", "Status"]
 
 Status = Literal["unresolved", "rewritten", "unsupported", "clean"]
 Reason = Literal["threat", "identity_attack", "no_acceptable_rewrite"]
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Replace `source[start:end]`. Offsets count code points."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+def apply_edits(source: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
+    """`source[start:end]` with `edits`, which lie inside it and in order, applied."""
+    parts = []
+    for edit in edits:
+        parts += [source[start : edit.start], edit.replacement]
+        start = edit.end
+    return "".join([*parts, source[start:end]])
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A candidate that was refused, as its writer gave it."""
+
+    text: str
+    fault: str
+
+
+@dataclass(frozen=True)
 class Sentence:
-    """What happened to `source[start:end]`. Each alternative could stand in its place."""
+    """What happened to `source[start:end]`. Each alternative could stand in its place.
+
+    `flags` names the categories that reached their thresholds and that the policy does not allow.
+    `rejected` is filled with `explain=True`.
+    """
 
     start: int
     end: int
@@ -21,11 +48,14 @@ class Sentence:
     toxicity: float
     reason: Reason | None = None
     alternatives: tuple[str, ...] = ()
+    categories: dict[str, float] = field(default_factory=dict, hash=False)
+    flags: tuple[str, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`text` is `source` with `edits` applied. Toxicity, from 0 to 1, is the worst sentence's."""
+    """`text` is `source` with `edits` applied. Each probability is the worst sentence's."""
 
     source: str
     text: str
@@ -34,6 +64,8 @@ class Rewrite:
     toxicity: float
     toxicity_after: float
     sentences: tuple[Sentence, ...]
+    categories: dict[str, float] = field(default_factory=dict, hash=False)
+    flags: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.text
@@ -52,6 +84,8 @@ class SentenceScore:
     threat: float
     identity_attack: float
     supported: bool
+    categories: dict[str, float] = field(default_factory=dict, hash=False)
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,6 +96,8 @@ class Score:
     toxicity: float
     toxic: bool
     sentences: tuple[SentenceScore, ...]
+    categories: dict[str, float] = field(default_factory=dict, hash=False)
+    flags: tuple[str, ...] = ()
 
     @property
     def status(self) -> Literal["toxic", "unsupported", "clean"]:
