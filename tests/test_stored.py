@@ -12,6 +12,7 @@ from unbarb.sweep.summary import write_summary
 from unbarb.training import load_recipe, resume
 from unbarb.training.identity import hash_data, identify
 from unbarb.training.paired import load_splits, texts_of
+from unbarb.write.transfer import Transfer
 
 
 @pytest.fixture(params=["1"])
@@ -24,7 +25,7 @@ def test_a_models_settings_open_whole(stored):
     assert (metadata.lowercase, metadata.short_list) == (True, [2, 7])
     assert (metadata.labels, metadata.multi_label) == (["toxic"], True)
     assert (metadata.calibration, metadata.provenance) == ([[1.5, -0.5]], {"steps": 3})
-    transfer = metadata.transfer
+    transfer = Transfer.from_dict(metadata.transfer)
     assert transfer.codes[transfer.index("toxic")] == [9]
     assert (transfer.mask, transfer.guidance, transfer.bottleneck) == (4, 0.5, False)
     assert list(transfer.markers.find("a darn cat", transfer.index("civil"))) == [(2, 6)]

@@ -11,13 +11,13 @@ from safetensors.numpy import load_file
 import unbarb
 from unbarb import InputError
 from unbarb.runtime.engine import Hardware
-from unbarb.runtime.generator import Generator
-from unbarb.runtime.markers import Markers
 from unbarb.training import run as training_run
 from unbarb.training import train
 from unbarb.training.attributes import load_attributes
 from unbarb.training.cae import CaeTask
 from unbarb.training.recipe import parse_recipe
+from unbarb.write.generators import load_generator
+from unbarb.write.markers import Markers
 
 MARKS = {"rude": "darn", "😠": "awful", "civil": "poor"}
 
@@ -53,7 +53,7 @@ def trained(recipe, tmp_path_factory):
 
 
 def test_a_tiny_model_learns_a_transfer_among_three_attributes(trained):
-    generator = Generator(trained, Hardware())
+    generator = load_generator(trained, Hardware())
     for source, to in permutations(MARKS, 2):
         outputs = generator.generate(list(sentences(MARKS[source], 30, 9)), to)
         assert np.mean(np.array(outputs) == list(sentences(MARKS[to], 30, 9))) > 0.7
@@ -70,11 +70,11 @@ def test_the_command_transfers_and_lists_the_attributes(run, trained, bases):
 def test_guidance_steers_what_is_written(trained, monkeypatch):
     fish = 1000.0 * (np.array(tiny.VOCABULARY) == "fish")
     monkeypatch.setattr(Markers, "token_evidence", lambda *_: fish)
-    assert set(Generator(trained, Hardware()).generate(["darn cat"])[0].split()) == {"fish"}
+    assert set(load_generator(trained, Hardware()).generate(["darn cat"])[0].split()) == {"fish"}
 
 
 def test_an_output_that_holds_a_marker_gives_way_to_a_beam_without_one(trained, monkeypatch):
-    generator = Generator(trained, Hardware())
+    generator = load_generator(trained, Hardware())
     monkeypatch.setattr(generator, "generate_tokens", lambda *_: [generator.tokenise("darn cat")])
     assert generator.generate(["red darn cat"]) == ["red poor cat"]
 
@@ -137,8 +137,11 @@ def test_the_runtime_gives_the_logits_of_training(recipe, tmp_path, monkeypatch,
     settings = recipe(base, max_steps=3, patience=0, **changes)
     task = CaeTask(settings)
     monkeypatch.setattr(training_run, "make_task", lambda _: task)
-    generator = Generator(train(settings, tmp_path), Hardware(precision="fp32"))
-    row, tokens = generator.tokenise("red darn cat"), [[*generator.start, *generator.code(), 8, 9]]
+    generator = load_generator(train(settings, tmp_path), Hardware(precision="fp32"))
+    row, tokens = (
+        generator.tokenise("red darn cat"),
+        [[*generator.start, *generator.prefix(), 8, 9]],
+    )
     expected = task.model.eval()(torch.tensor([row]), decoder_input_ids=torch.tensor(tokens)).logits
     logits = generator.begin([row]).step(np.array(tokens), len(tokens[0]))
     np.testing.assert_allclose(logits, expected.detach(), atol=2e-3)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import tiny
 
-from unbarb.runtime.transfer import Transfer
 from unbarb.training.noise import attribute_noise, fit_markers, uniform_noise
+from unbarb.write.transfer import Transfer
 
 
 def test_uniform_noise_has_the_papers_rates():

@@ -20,7 +20,7 @@ from unbarb.evaluation.store import Texts, remembered
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime import hub
 from unbarb.runtime.metadata import Metadata, read_json
-from unbarb.runtime.transfer import DEFAULT_DESTINATION
+from unbarb.write.transfer import DEFAULT_DESTINATION
 
 _MAX_TOKENS = 512
 

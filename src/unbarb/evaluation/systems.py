@@ -13,8 +13,8 @@ from unbarb.files.text import read_lines
 from unbarb.paths import GENERATOR, SHIPPED
 from unbarb.rewriter import Rewriter
 from unbarb.runtime.engine import Hardware
-from unbarb.runtime.generator import Generator
-from unbarb.runtime.transfer import DEFAULT_DESTINATION
+from unbarb.write.generators import load_generator
+from unbarb.write.transfer import DEFAULT_DESTINATION
 
 _NAMED = (*CORPORA, "yelp")
 
@@ -63,7 +63,7 @@ def from_model(
     sources = [example.source for example in examples]
     place, name = (GENERATOR, "unbarb") if model == SHIPPED else (model, model)
     if not pipeline:
-        generator = Generator(place, hardware)
+        generator = load_generator(place, hardware)
         written: dict[Example, str] = {}
         for to in {example.to for example in examples}:
             chosen = [example for example in examples if example.to == to]

@@ -14,6 +14,7 @@ from unbarb.runtime.encoder import Encoder
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
 from unbarb.text.language import identifier
+from unbarb.write.generators import load_generator
 
 MEANING = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -56,7 +57,7 @@ class Models:
 
     @property
     def generator(self) -> Generator:
-        return self._load(Generator, self._generator)
+        return self._load(load_generator, self._generator)
 
     @property
     def detector(self) -> Encoder:

@@ -90,8 +90,11 @@ class Batch:
 class Engine:
     """A converted model with its tokenizer. Threads may share one."""
 
-    def __init__(self, model: str | os.PathLike[str], hardware: Hardware) -> None:
-        self.folder = prepared(model, int8=hardware.int8)
+    def __init__(
+        self, model: str | os.PathLike[str], hardware: Hardware, folder: Path | None = None
+    ) -> None:
+        """`folder` is what `prepared` gave, from a caller that has it: checking it is slow."""
+        self.folder = folder or prepared(model, int8=hardware.int8)
         self.metadata = Metadata.read(self.folder)
         self.settings = read_json(self.folder / "settings.json")
         self.max_tokens: int = self.settings["max_tokens"]

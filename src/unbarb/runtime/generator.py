@@ -1,30 +1,33 @@
 """Text in, text out, with a BART or T5 model."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
-from unbarb.errors import InputError, ModelError
+from unbarb.errors import ModelError
 from unbarb.runtime import search
 from unbarb.runtime.decoder import Decoder
 from unbarb.runtime.engine import PAD_TO, Engine, Hardware
-from unbarb.runtime.markers import WORD
-from unbarb.runtime.transfer import DEFAULT_DESTINATION
 from unbarb.runtime.workers import in_worker, spread
 
 _ENCODER_TOKENS = 128
 # Source tokens that are decoded together. Each holds 100 kB of BART's keys and values.
 _GROUP_TOKENS = {"cpu": 320, "cuda": 4096}
 _EXTRA_STEP = 16  # A product rounds its last, partial block of columns differently.
-_BEAMS, _RETRIES = 4, 2
+WORD = re.compile(r"\w+(?:['’*]+\w+)*")
 
 
 class Generator(Engine):
-    def __init__(self, model: str | os.PathLike[str], hardware: Hardware) -> None:
-        super().__init__(model, hardware)
+    """A subclass steers it toward a style, `to`, through `source`, `prefix` and `bias`."""
+
+    def __init__(
+        self, model: str | os.PathLike[str], hardware: Hardware, folder: Path | None = None
+    ) -> None:
+        super().__init__(model, hardware, folder)
         if "start" not in self.settings:
             raise ModelError(f"'{model}' is an encoder or a classifier; it cannot write text.")
         # A lone sentence cannot be shared out, so its decoder's products use every core.
@@ -37,26 +40,25 @@ class Generator(Engine):
         self.end: int = self.settings["end"]
         self._cross = [output.name for output in self.encoder.get_outputs()]
         self._listed = frozenset(self.metadata.short_list)
-        self._guides: dict[int, np.ndarray] = {}
         self._short_list = np.array(self.metadata.short_list)
 
     def generate(self, texts: Sequence[str], to: str | None = None) -> list[str]:
-        """The greedy output for each text. A CAE model writes it in the attribute `to`."""
-        code = self.code(to)
-        rows = [self._source(text, to) for text in texts if text.strip()]
-        outputs = iter(self.generate_tokens(rows, code, self._guide(to)))
-        return [
-            self._unmarked(text, self._text(next(outputs)), to) if text.strip() else text
-            for text in texts
-        ]
+        """The greedy output for each text."""
+        prefix, rows = self.prefix(to), [self.source(text, to) for text in texts if text.strip()]
+        outputs = iter(self.generate_tokens(rows, prefix, self.bias(to)))
+        return [self._text(next(outputs)) if text.strip() else text for text in texts]
 
-    def code(self, to: str | None = None) -> list[int]:
-        """The control code that a CAE model needs. Refuses an attribute that the model lacks."""
-        if transfer := self.metadata.transfer:
-            return transfer.codes[transfer.index(to)]
-        if to not in (None, DEFAULT_DESTINATION):
-            raise InputError(f"The model has no attribute '{to}': it is not a CAE model.")
+    def source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
+        """The tokens that the encoder reads."""
+        return self.tokenise(text)
+
+    def prefix(self, to: str | None = None) -> list[int]:
+        """Tokens that the decoder is given before it writes."""
         return []
+
+    def bias(self, to: str | None) -> np.ndarray | None:
+        """What is added to the logits at every step."""
+        return None
 
     def generate_tokens(
         self, rows: Sequence[list[int]], prefix: Sequence[int] = (), bias: np.ndarray | None = None
@@ -81,16 +83,16 @@ class Generator(Engine):
         self, text: str, width: int, avoid: Collection[str] = (), to: str | None = None
     ) -> list[str]:
         """Up to `width` outputs by beam search, likeliest first, without the words in `avoid`."""
-        row, start = self._source(text, to, avoid), [*self.start, *self.code(to)]
-        decoder, limit = self.begin([row], self._guide(to)), self._limit(row, start)
+        row, start = self.source(text, to, avoid), [*self.start, *self.prefix(to)]
+        decoder, limit = self.begin([row], self.bias(to)), self._limit(row, start)
         banned = self._spellings(avoid)
         found = search.beams(decoder, start, self.end, limit, width=width, banned=banned)
         return [self._text(tokens) for tokens in found]
 
     def variants(self, text: str, avoid: Collection[str] = ()) -> Iterator[str]:
         """Outputs near the greedy one, without the words in `avoid`. Each is made on demand."""
-        row, start = self._source(text, None, avoid), [*self.start, *self.code()]
-        decoder, limit = self.begin([row], self._guide(None)), self._limit(row, start)
+        row, start = self.source(text, None, avoid), [*self.start, *self.prefix()]
+        decoder, limit = self.begin([row], self.bias(None)), self._limit(row, start)
         found = search.variants(decoder, row, start, self.end, limit, banned=self._spellings(avoid))
         return map(self._text, found)
 
@@ -126,36 +128,6 @@ class Generator(Engine):
         forms = {form for word in words for form in (word, word.lower(), word.capitalize())}
         spelled = self.tokenise("".join(f"{form} {form}\n" for form in forms), special=False)
         return sorted({*row, *spelled} - self._listed)
-
-    def _source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
-        if transfer := self.metadata.transfer:
-            return transfer.masked(text, self.encoding(text), transfer.index(to), avoid)
-        return self.tokenise(text)
-
-    def _guide(self, to: str | None) -> np.ndarray | None:
-        """What a CAE model adds to its logits, to favour the words of the attribute `to`."""
-        transfer = self.metadata.transfer
-        if not transfer or not transfer.guide:
-            return None
-        if (index := transfer.index(to)) not in self._guides:
-            evidence = transfer.guide.token_evidence(self.tokenizer.get_vocab(), index)
-            self._guides[index] = transfer.guidance * evidence
-        return self._guides[index]
-
-    def _unmarked(self, text: str, output: str, to: str | None) -> str:
-        """`output`, or if a guided model wrote a marker, its likeliest beam that has none.
-
-        Guidance acts on tokens, and so misses a word that is spelled in pieces.
-        """
-        transfer = self.metadata.transfer
-        if not transfer or not transfer.guide:
-            return output
-        marked = partial(transfer.guide.strong_words, to=transfer.index(to))
-        tried = [output]
-        for _ in range(_RETRIES):
-            if all(map(marked, tried)):
-                tried += self.candidates(text, _BEAMS, marked(text).union(*map(marked, tried)), to)
-        return min(tried, key=lambda written: len(marked(written)))
 
     def _limit(self, row: list[int], start: list[int]) -> int:
         """Room for any real rewrite, and an end to a model that loops."""

@@ -8,7 +8,6 @@ from typing import Any
 
 from unbarb.errors import ModelError
 from unbarb.files.atomic import replacing
-from unbarb.runtime.transfer import Transfer
 
 FILE_NAME = "unbarb.json"
 FORMAT_VERSION = 1
@@ -29,9 +28,14 @@ class Metadata:
     labels: list[str] = field(default_factory=list)
     multi_label: bool = False
     calibration: list[list[float]] = field(default_factory=list)
-    # CAE models: their attributes, and how their input is masked.
-    transfer: Transfer | None = None
+    # Generators with several styles: what their writer needs, which it reads for itself.
+    transfer: dict[str, Any] | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def bottleneck(self) -> bool:
+        """Whether the decoder gets the source as one vector."""
+        return bool(self.transfer and self.transfer["bottleneck"])
 
     @classmethod
     def read(cls, folder: Path) -> "Metadata":
@@ -45,8 +49,6 @@ class Metadata:
                 f"{path} has format version {version}, and this unbarb reads version "
                 f"{FORMAT_VERSION}. Upgrade unbarb."
             )
-        if stored.get("transfer"):
-            stored["transfer"] = Transfer.from_dict(stored["transfer"])
         return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
 
     def write(self, folder: Path) -> None:

@@ -4,7 +4,7 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from math import ceil
 from typing import Any
 
@@ -15,7 +15,6 @@ from transformers import AutoModelForSeq2SeqLM
 
 from unbarb.corpora.splits import overlap_key
 from unbarb.runtime.metadata import Metadata
-from unbarb.runtime.transfer import Transfer
 from unbarb.training.attributes import load_attributes
 from unbarb.training.likelihood import PADDING, score_texts
 from unbarb.training.models import prepare
@@ -23,6 +22,7 @@ from unbarb.training.noise import attribute_noise, fit_markers, uniform_noise
 from unbarb.training.objectives import cae_loss
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
+from unbarb.write.transfer import Transfer
 
 logger = logging.getLogger(__name__)
 
@@ -193,7 +193,7 @@ class CaeTask(Task):
         )
         return Metadata(
             lowercase=is_lowercase([item.text for item in self.train]),
-            transfer=replace(self.transfer, markers=markers),
+            transfer=asdict(replace(self.transfer, markers=markers)),
             provenance={
                 "training_texts": {n: counts[i] for i, n in enumerate(self.transfer.attributes)}
             },

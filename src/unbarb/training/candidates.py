@@ -19,6 +19,7 @@ from unbarb.runtime.metadata import read_json
 from unbarb.runtime.workers import spread
 from unbarb.training.recipe import Recipe
 from unbarb.training.selector import Selector
+from unbarb.write.generators import load_generator
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +79,7 @@ def _scored_candidates(
     examples: Sequence[Example], recipe: Recipe
 ) -> Iterator[dict[str, list[Ranked]]]:
     # One sentence at a time waits on memory, so a core each beats all cores on one.
-    generator = Generator(recipe.base, Hardware(threads=1))
+    generator = load_generator(recipe.base, Hardware(threads=1))
     selector = Selector(recipe.fluency, recipe.entailment)
 
     def write(example: Example) -> list[str]:

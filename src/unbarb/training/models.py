@@ -25,12 +25,11 @@ def prepare(recipe: Recipe, auto_class: Any, task_type: str, **settings: Any) ->
     for name, value in config.to_dict().items():
         if "dropout" in name and isinstance(value, float):
             setattr(config, name, recipe.dropout)
-    stored = Metadata.read(folder).transfer
     if adapted and (task_type != "SEQ_2_SEQ_LM" or recipe.bottleneck):
         raise InputError(
             f"The base '{recipe.base}' is an adapter, which this run cannot go on from."
         )
-    if stored and stored.bottleneck:
+    if Metadata.read(folder).bottleneck:
         raise InputError(
             f"The base '{recipe.base}' has a bottleneck, and cannot be trained further."
         )

@@ -6,7 +6,7 @@ from random import Random
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from unbarb.runtime.markers import WORD, Markers, features
+from unbarb.write.markers import WORD, Markers, features
 
 REPLACED_SHARE = 0.1
 _MIN_WEIGHT = 0.03

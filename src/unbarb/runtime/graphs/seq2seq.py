@@ -40,7 +40,7 @@ class Seq2Seq(ABC):
 
     def __init__(self, config: dict[str, Any], metadata: Metadata) -> None:
         self.config, self.short_list = config, metadata.short_list
-        self.bottleneck = bool(metadata.transfer and metadata.transfer.bottleneck)
+        self.bottleneck = metadata.bottleneck
 
     @abstractmethod
     def encode(self, g: Graph, tokens: str, positions: str, bias: str) -> str: ...

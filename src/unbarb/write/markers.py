@@ -1,12 +1,12 @@
 """The words that give a text's attribute away, by a linear classifier of its words."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-WORD = re.compile(r"\w+(?:['’*]+\w+)*")
+from unbarb.runtime.generator import WORD
+
 _PIECE = 4
 _WEAK_SHARE = 0.4
 _WORD_STARTS = ("▁", "Ġ")

@@ -7,7 +7,7 @@ from typing import Any
 from tokenizers import Encoding
 
 from unbarb.errors import InputError
-from unbarb.runtime.markers import WORD, Markers
+from unbarb.write.markers import WORD, Markers
 
 DEFAULT_DESTINATION = "civil"
 

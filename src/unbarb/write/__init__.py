@@ -1,0 +1,1 @@
+"""Writers: from a rude sentence to candidates for a civil one."""

@@ -1,0 +1,57 @@
+"""Writing with a CAE model: a masked source, a control code, and guidance toward an attribute."""
+
+import os
+from collections.abc import Collection, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from unbarb.runtime.engine import Hardware
+from unbarb.runtime.generator import Generator
+from unbarb.write.transfer import Transfer
+
+_BEAMS, _RETRIES = 4, 2
+
+
+class CaeGenerator(Generator):
+    """Writes each text in the attribute `to`, and refuses one that the model lacks."""
+
+    def __init__(
+        self, model: str | os.PathLike[str], hardware: Hardware, folder: Path | None = None
+    ) -> None:
+        super().__init__(model, hardware, folder)
+        self.transfer = Transfer.from_dict(self.metadata.transfer or {})
+        self._biases: dict[int, np.ndarray] = {}
+
+    def generate(self, texts: Sequence[str], to: str | None = None) -> list[str]:
+        pairs = zip(texts, super().generate(texts, to), strict=True)
+        return [self._unmarked(text, output, to) for text, output in pairs]
+
+    def source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
+        return self.transfer.masked(text, self.encoding(text), self.transfer.index(to), avoid)
+
+    def prefix(self, to: str | None = None) -> list[int]:
+        return self.transfer.codes[self.transfer.index(to)]
+
+    def bias(self, to: str | None) -> np.ndarray | None:
+        if not (guide := self.transfer.guide):
+            return None
+        if (index := self.transfer.index(to)) not in self._biases:
+            evidence = guide.token_evidence(self.tokenizer.get_vocab(), index)
+            self._biases[index] = self.transfer.guidance * evidence
+        return self._biases[index]
+
+    def _unmarked(self, text: str, output: str, to: str | None) -> str:
+        """`output`, or if a guided model wrote a marker, its likeliest beam that has none.
+
+        Guidance acts on tokens, and so misses a word that is spelled in pieces.
+        """
+        if not (guide := self.transfer.guide):
+            return output
+        marked = partial(guide.strong_words, to=self.transfer.index(to))
+        tried = [output]
+        for _ in range(_RETRIES):
+            if all(map(marked, tried)):
+                tried += self.candidates(text, _BEAMS, marked(text).union(*map(marked, tried)), to)
+        return min(tried, key=lambda written: len(marked(written)))
