@@ -1,0 +1,81 @@
+"""Cut prose into sentences of bounded length."""
+
+import re
+from collections.abc import Iterator
+
+from sentencex import get_sentence_boundaries
+
+from unbarb.read.english import COMMON_WORDS
+from unbarb.read.prose import PADDING, STAND_INS, Span
+
+MAX_CHARACTERS = 500
+_WINDOW = 2000
+
+_BLOCK = re.compile(r"[^\x07]+")
+_INNER_END = re.compile(r"""[.!?…]["'”’)\]]* |[。！？].""")
+_NOT_ASCII = re.compile(r"[^ -~]")
+_WIDE_END = re.compile(r"[。！？]+")
+_PLAIN_END = re.compile(r"(?<![\w.'’])([^\W\d_]{2,20}+)(\.|[!?…]++) (?=[A-Z])")
+_ASCII_FORMS = {"“": '"', "”": '"', "’": "'", PADDING: "x", **dict.fromkeys(STAND_INS, "X")}
+_PAUSES = [
+    re.compile(pause)
+    for pause in (
+        r"[.!?;…—:] | - ",
+        r", (?=(?:and|but|because|so|or|while|when|if|which|then) )",
+        r", ",
+        r" (?=(?:and|but|because|so|or|while|when|if|which|who|that|then) )",
+        r" ",
+        r"[^\w\x01-\x06]",
+    )
+]
+
+
+def find_sentences(text: str) -> Iterator[Span]:
+    for block in _BLOCK.finditer(text):
+        start, end = block.span()
+        cuts = _cuts(text, start, end) if _INNER_END.search(text, start, end) else ()
+        for cut in (*cuts, end):
+            while cut - start > MAX_CHARACTERS:
+                pause = _pause(text, start, cut)
+                yield _trimmed(text, start, pause)
+                start = pause
+            yield _trimmed(text, start, cut)
+            start = cut
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    return start + (text[start] == " "), end - (text[end - 1] == " ")
+
+
+def _pause(text: str, start: int, end: int) -> int:
+    """The best place to cut a run-on, leaving neither part very short."""
+    low, high = start + MAX_CHARACTERS // 4, min(start + MAX_CHARACTERS, end - 40)
+    middle = min((start + end) // 2, high)
+    for pause in _PAUSES:
+        if places := [match.end() for match in pause.finditer(text, low, high)]:
+            return min(places, key=lambda place: abs(place - middle))
+    return high
+
+
+def _cuts(text: str, start: int, end: int) -> Iterator[int]:
+    """Where sentences start. The splitter sees a window at a time, which keeps the time linear."""
+    while start < end:
+        stop = min(start + _WINDOW, end)
+        found = get_sentence_boundaries("en", _NOT_ASCII.sub(_ascii, text[start:stop]))
+        places = {start + boundary["start_index"] for boundary in found[1:]}
+        # The splitter reads "me." and "no." as abbreviations, and does not cut inside quotes.
+        for match in _PLAIN_END.finditer(text, start, stop):
+            if match[2] != "." or match[1].lower() in COMMON_WORDS:
+                places.add(match.end())
+        places.update(match.end() for match in _WIDE_END.finditer(text, start, stop))
+        cuts = sorted(cut for cut in places if start < cut < stop and text[cut - 1] in " 。！？")
+        yield from cuts
+        start = cuts[-1] if cuts and stop < end and cuts[-1] > start + _WINDOW // 2 else stop
+
+
+def _ascii(match: re.Match[str]) -> str:
+    """A character of the same kind. The splitter panics on some of several bytes."""
+    character = match[0]
+    if character.isalnum():
+        return "X" if character.isupper() else "x"
+    return _ASCII_FORMS.get(character, "~")
