@@ -1,18 +1,108 @@
-"""Tell which sentences are clearly not English."""
+"""Tell which sentences are clearly not English. Doubt counts as English, which is checked."""
+
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
 
 import regex
 
-from unbarb.read.english import COMMON_WORDS
+from unbarb.read.english import MARKER_WORDS, vocabulary
+
+# Widely written languages in the Latin script. Rarer ones mostly attract slang and names.
+_LANGUAGES = """en af az ca cs cy da de es et eu fi fr ga hr hu id is it lt lv ms nl no pl pt ro sk
+sl sq sv sw tl tr vi"""
+_SHORT = 4  # Words.
+_MAX_ENGLISH = 0.03
+# The probability that the likeliest other language needs.
+_BESIDE_FOREIGN, _ALONE, _AGAINST_EVIDENCE = 0.1, 0.19, 0.5
+
+_WORD = regex.compile(r"(?<![\w*])\p{L}{2,}+(?:'\p{L}++)?(?![\w*])")
+_OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
+_LATIN = regex.compile(r"\p{Latin}")
+_ACCENT = regex.compile(r"\p{Mn}")
+_LAUGHTER = regex.compile(r"a*(?:[hj]+[ae]+){2,}[hj]*")
 
 
 def are_english(sentences: list[str]) -> list[bool]:
-    return [_is_english(sentence) for sentence in sentences]
+    """Each sentence is decided alone if it can be, and else beside the nearest that were."""
+    alone = [_decide_alone(sentence) for sentence in sentences]
+    if None not in alone:
+        return [bool(verdict) for verdict in alone]
+    verdicts = []
+    for index, (sentence, verdict) in enumerate(zip(sentences, alone, strict=True)):
+        if verdict is None:
+            nearby = set(alone[max(index - 2, 0) : index + 3]) - {None}
+            verdict = _decide_short(sentence, nearby)
+        verdicts.append(verdict)
+    return verdicts
 
 
-def _is_english(sentence: str) -> bool:
-    words = regex.findall(r"\p{L}+", sentence.lower())
-    if len(words) < 3 or sum(word in COMMON_WORDS for word in words) > 0.2 * len(words):
+def _decide_alone(sentence: str) -> bool | None:
+    if sentence.isascii():
+        spaced = sentence.lower().split()
+        if 5 * sum(map(MARKER_WORDS.__contains__, spaced)) > len(spaced):
+            return True
+    words = _words(sentence)
+    known = [word for word in words if word in vocabulary()]
+    if not sentence.isascii() and (others := len(_OTHER_SCRIPT.findall(sentence))) > 1:
+        if others > len(_LATIN.findall(sentence)):
+            return len(known) > 1 and not MARKER_WORDS.isdisjoint(known)
+        if not known:
+            return False
+    if len(known) == len(words) or 5 * sum(word in MARKER_WORDS for word in known) > len(words):
         return True
-    import py3langid
+    if len(words) <= _SHORT:
+        return None
+    if sum(map(len, known)) >= 0.6 * sum(map(len, words)):
+        return True
+    return not _is_foreign(sentence, _AGAINST_EVIDENCE if _has_evidence(words) else _ALONE)
 
-    return bool(py3langid.classify(sentence)[0] == "en")
+
+def _decide_short(sentence: str, neighbours: set[bool | None]) -> bool:
+    """`neighbours` has True if one of them is English, and False if one is not."""
+    if neighbours == {False}:
+        return not _is_foreign(sentence, _BESIDE_FOREIGN)
+    words = _words(sentence)
+    known = [word for word in words if word in vocabulary()]
+    # Names, titles and signatures are capitalised, and are in no language.
+    named = sum(word[0].isupper() for word in sentence.split()) > 2 and not sentence.isupper()
+    if named or len(set(words)) < 2 or sum(map(len, known)) >= 0.6 * sum(map(len, words)):
+        return True
+    doubted = neighbours == {True} or _has_evidence(words)
+    return not _is_foreign(sentence, _AGAINST_EVIDENCE if doubted else _ALONE)
+
+
+def _words(sentence: str) -> list[str]:
+    """Without accents, which are a cheap disguise."""
+    if not sentence.isascii():
+        sentence = _ACCENT.sub("", unicodedata.normalize("NFD", sentence.replace("’", "'")))
+    return [word for word in _WORD.findall(sentence.lower()) if not _LAUGHTER.fullmatch(word)]
+
+
+def _has_evidence(words: list[str]) -> bool:
+    """Short words are in every language."""
+    return any(len(word) > 3 and word in vocabulary() for word in words)
+
+
+def _is_foreign(sentence: str, needed: float) -> bool:
+    best, english = _probabilities(sentence)
+    return best >= needed and english < _MAX_ENGLISH
+
+
+@lru_cache(maxsize=1024)
+def _probabilities(sentence: str) -> tuple[float, float]:
+    """Of the likeliest language, and of English."""
+    ranking = _identifier().rank(sentence)
+    return ranking[0][1], dict(ranking)["en"]
+
+
+@cache
+def _identifier() -> Any:
+    """Loading takes about a second, and most English never needs it."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    model.set_languages(_LANGUAGES.split())
+    # A new one, since the old keeps the tables of every language.
+    parts = model.nb_ptc, model.nb_pc, model.nb_classes, model.tk_nextmove, model.tk_output
+    return LanguageIdentifier(*parts, norm_probs=True, tk_row=model.tk_row)

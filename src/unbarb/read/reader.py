@@ -44,7 +44,7 @@ def read(source: str, markup: Markup = "auto") -> list[Passage]:
         for start, end in find_sentences(prose.text)
         if _SAID.search(sentence := prose.text[start:end]) or _STAND_IN.search(sentence)
     ]
-    english = language.are_english([sentence for _, _, sentence, _ in sentences])
+    english = language.are_english([_STAND_IN.sub(" ", found[2]) for found in sentences])
     surroundings = _Surroundings(layout)
     passages: list[Passage] = []
     for (first, last, sentence, speech), is_english in zip(sentences, english, strict=True):
