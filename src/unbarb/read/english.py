@@ -18,9 +18,9 @@ a am an article as at be by come complete do for go had has he her here i im in 
 most must my no of oh on or out over page piece so stop take to total u up us use want was we will
 ya
 """
-_CHAT = "afk brb ez gg ggwp gl hf idk imo lmao mid nah noob noobs np ok plz rekt tbh ty wp xd"
+_CHAT = "afk brb ez gg ggwp gl hf idk lmao noob noobs plz rekt tbh wp"
 
-MARKER_WORDS = frozenset(_ONLY_ENGLISH.split())
+MARKER_WORDS = frozenset(_ONLY_ENGLISH.split() + _CHAT.split())
 COMMON_WORDS = MARKER_WORDS | frozenset(_ALSO_IN_OTHER_LANGUAGES.split())
 
 
@@ -28,4 +28,4 @@ COMMON_WORDS = MARKER_WORDS | frozenset(_ALSO_IN_OTHER_LANGUAGES.split())
 def vocabulary() -> frozenset[str]:
     """The commonest words of English comments. `benchmarks/reading.py words` counts them."""
     counted = files("unbarb.read").joinpath("english.txt").read_text("ascii")
-    return COMMON_WORDS.union(counted.split(), _CHAT.split())
+    return COMMON_WORDS.union(counted.split())

@@ -11,7 +11,7 @@ from html.entities import html5
 from html.parser import HTMLParser
 
 from unbarb.read.layout import Layout, Markup
-from unbarb.read.prose import Change
+from unbarb.read.prose import Change, Span
 from unbarb.read.tags import Role, Tag, mark_tags
 
 _NAMES: dict[Role, str] = {
@@ -55,8 +55,9 @@ class _OneTag(HTMLParser):
 
 def mark_html(layout: Layout, markup: Markup) -> None:
     comments: list[Change] = []
-    tags = list(_tags(layout.unmarked, markup == "auto", comments))
-    mark_tags(layout, tags)
+    text = layout.unmarked
+    spans = layout.raw_html if markup == "markdown" else [(0, len(text))]
+    mark_tags(layout, [tag for span in spans for tag in _tags(text, span, markup, comments)])
     layout.add(comments)
     layout.add(
         (*entity.span(), _CONTROL.sub("", unescape(entity[0])).replace("\r", "\n"))
@@ -65,15 +66,15 @@ def mark_html(layout: Layout, markup: Markup) -> None:
     )
 
 
-def _tags(text: str, lenient: bool, comments: list[Change]) -> Iterator[Tag]:
-    place, missing = 0, set()
-    while match := _TAG.search(text, place):
+def _tags(text: str, span: Span, markup: Markup, comments: list[Change]) -> Iterator[Tag]:
+    (place, stop), lenient, missing = span, markup == "auto", set()
+    while match := _TAG.search(text, place, stop):
         start, place = match.span()
         if match[0][1] in "!?":
             ending = _ENDINGS.get(match[0], ">")
             if lenient and match[0] != "<!--" and text[start : start + 9].lower() != "<!doctype":
                 continue
-            end = -1 if ending in missing else text.find(ending, start + 2)
+            end = -1 if ending in missing else text.find(ending, start + 2, stop)
             if end < 0:
                 missing.add(ending)
             else:

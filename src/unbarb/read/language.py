@@ -20,6 +20,7 @@ _WORD = regex.compile(r"(?<![\w*])\p{L}{2,}+(?:'\p{L}++)?(?![\w*])")
 _OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
 _LATIN = regex.compile(r"\p{Latin}")
 _ACCENT = regex.compile(r"\p{Mn}")
+_TELLING = regex.compile(r".{4,}|[^aeiouy]{3}")
 _LAUGHTER = regex.compile(r"a*(?:[hj]+[ae]+){2,}[hj]*")
 
 
@@ -80,8 +81,8 @@ def _words(sentence: str) -> list[str]:
 
 
 def _has_evidence(words: list[str]) -> bool:
-    """Short words are in every language."""
-    return any(len(word) > 3 and word in vocabulary() for word in words)
+    """Short words are in every language, unless they are abbreviations such as "smh"."""
+    return any(word in vocabulary() and _TELLING.fullmatch(word) for word in words)
 
 
 def _is_foreign(sentence: str, needed: float) -> bool:

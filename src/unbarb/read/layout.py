@@ -27,6 +27,7 @@ class Layout:
     marks: list[Change] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
     quotes: list[Span] = field(default_factory=list)
+    raw_html: list[Span] = field(default_factory=list)  # Where Markdown passes HTML through.
 
     def add(self, marks: Iterable[Change]) -> None:
         """A mark swallows those that it covers."""

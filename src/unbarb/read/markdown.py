@@ -33,6 +33,7 @@ class _Notes:
     marks: list[Change] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
     delimiters: list[tuple[Token, int]] = field(default_factory=list)
+    html: list[Span] = field(default_factory=list)
 
 
 def mark_markdown(layout: Layout, text: str, lenient: bool) -> None:
@@ -66,11 +67,14 @@ def mark_markdown(layout: Layout, text: str, lenient: bool) -> None:
 
     bare = blanked(text, margins, " ")
     for start, end, inline in blocks:
-        if inline and _INLINE.search(bare, start, end):
+        if not inline:
+            notes.html.append((start, end))
+        elif _INLINE.search(bare, start, end):
             notes.offset = start
             parser.inline.parse(_without_stray_brackets(bare[start:end]), parser, env, [])
     notes.pairs += _emphasis(notes, bare)
     layout.pairs += notes.pairs
+    layout.raw_html = notes.html
     layout.add([*margins, *notes.marks, *((*tag, "") for pair in notes.pairs for tag in pair[:2])])
 
 
@@ -175,6 +179,11 @@ def _note_delimiters(state: StateInline, start: int, count: int) -> None:
     notes.delimiters += zip(tokens, places, strict=False)
 
 
+def _note_html(state: StateInline, start: int, _: int) -> None:
+    notes = state.env["notes"]
+    notes.html.append((notes.offset + start, notes.offset + state.pos))
+
+
 def _note_link(state: StateInline, start: int, count: int) -> None:
     notes, image = state.env["notes"], state.src[start] == "!"
     inside = start + 1 + image
@@ -220,6 +229,7 @@ def _parser(lenient: bool) -> MarkdownIt:
         ("escape", rules_inline.escape, "\\", _note_whole),
         ("backticks", _backticks, "`", _note_whole),
         ("autolink", rules_inline.autolink, "<", _note_whole),
+        ("html_inline", rules_inline.html_inline, "<", _note_html),
         ("strikethrough", rules_inline.strikethrough.tokenize, "~", _note_delimiters),
         ("emphasis", rules_inline.emphasis.tokenize, "*_", _note_delimiters),
         ("link", rules_inline.link, "[", _note_link),

@@ -1,6 +1,7 @@
 """Text that remembers where in the source each of its characters came from."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -11,6 +12,16 @@ CODE, LINK, FILE, EMAIL, MENTION = "\x01\x02\x03\x04\x05"
 PADDING = "\x06"  # Brings a stand-in to the length of its word.
 BREAK = "\x07"  # No sentence runs across it.
 STAND_INS = {CODE: "code", LINK: "link", FILE: "file", EMAIL: "email", MENTION: "sam"}
+
+_LINE_END = re.compile(r"[\n\x07]")
+
+
+def at_line_starts(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """The matches of a pattern that stays within a line."""
+    starts = [0]
+    if "\n" in text or BREAK in text:
+        starts += [end.end() for end in _LINE_END.finditer(text)]
+    return filter(None, [pattern.match(text, start) for start in starts])
 
 
 class Prose(NamedTuple):

@@ -102,11 +102,15 @@ class _Surroundings:
 
     def __init__(self, layout: Layout) -> None:
         self.tags = [(start, end) for start, end, reading in layout.marks if not reading]
+        self.pairs: dict[Span, Pair] = {}
+        self.quote_edges: list[int] = []
         whole = set(self.tags)
-        pairs = (pair for pair in layout.pairs if whole.issuperset(pair[:2]))
-        self.pairs = {tag: pair for pair in pairs for tag in pair[:2]}
-        quotes = outermost((start, end, "") for start, end in layout.quotes)
-        self.quote_edges = [edge for quote in quotes for edge in quote[:2]]
+        for pair in layout.pairs:
+            if whole.issuperset(pair[:2]):  # Else it is in code.
+                self.pairs[pair.opening] = self.pairs[pair.closing] = pair
+        if layout.quotes:
+            quotes = outermost((start, end, "") for start, end in layout.quotes)
+            self.quote_edges = [edge for quote in quotes for edge in quote[:2]]
 
     def is_quoted(self, place: int) -> bool:
         return bisect_right(self.quote_edges, place) % 2 == 1

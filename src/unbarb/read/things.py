@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from unbarb.read.prose import CODE, EMAIL, FILE, LINK, MENTION, Change
+from unbarb.read.prose import CODE, EMAIL, FILE, LINK, MENTION, Change, at_line_starts
 
 _EXTENSIONS = """bak bat bin c cc cfg conf cpp cs css csv dat db dll doc docx env exe gif go gz h hpp
 htm html ini ipynb iso jar java jpeg jpg js json jsx kt lock log lua md mkv mov mp3 mp4 pdf php png
@@ -49,7 +49,7 @@ _PROGRAMS = """apt apt-get awk brew cargo cat cd chmod chown cmake conda cp curl
 grep helm kill killall kubectl ls make mkdir mv node npm npx pip pip3 pkill pnpm pytest python python3
 rm rsync scp sed ssh sudo systemctl tar touch uv wget yarn"""
 _PROGRAM = rf"(?:{'|'.join(_PROGRAMS.split())})"
-_COMMAND = re.compile(rf"(?:^|(?<=\x07))[ \t]*+((?:\$ |>>> |{_PROGRAM} )[^\n\x07]++)", re.MULTILINE)
+_COMMAND = re.compile(rf"[ \t]*+((?:\$ |>>> |{_PROGRAM} )[^\n\x07]++)")
 _SHELL_SIGN = re.compile(
     rf"\$ {_PROGRAM}\b|.*?(?: --?[a-zA-Z\d]| [~.]*/\w| [|>] | && |\w[=(]| = )"
     r"|\w+ (?:add|branch|checkout|clone|commit|install|merge|pull|push|rebase|run) [\w./:@-]+$"
@@ -59,7 +59,7 @@ _SENTENCE_SIGN = re.compile(
     r"(?i)[,!?.] \w|[a-z][.!?]$|(?<!\S)(?:an?|the|is|are|was|you|your|u|ur|i|it|and|but|for|to|this"
     r"|that|yourself|them|him|her|me|my)(?![^\s,.!?'])"
 )
-_INDENTED = re.compile(r"(?:^|(?<=\x07))(?: {4}|\t)[ \t]*+([^\n\x07]++)", re.MULTILINE)
+_INDENTED = re.compile(r"(?: {4}|\t)[ \t]*+([^\n\x07]++)")
 _CODE_SIGN = re.compile(
     r"[\w.\[\] ]{1,60}? [-+:]?= \S|(?:\w+ ){0,3}[\w.]++\(.*\)[;:]?\s*+$|.*[{}]\s*+$"
     r"|(?:import|return|from [\w.]+ import) [\w.]+;?\s*+$"
@@ -68,9 +68,13 @@ _CODE_SIGN = re.compile(
 
 def find_code_lines(text: str) -> Iterator[Change]:
     """Shell commands, and indented lines that are plainly code."""
-    found = [line.span(1) for line in _COMMAND.finditer(text) if _is_command(line[1].rstrip())]
+    found = [
+        line.span(1) for line in at_line_starts(_COMMAND, text) if _is_command(line[1].rstrip())
+    ]
     if "    " in text or "\t" in text:
-        found += [line.span(1) for line in _INDENTED.finditer(text) if _CODE_SIGN.match(line[1])]
+        found += [
+            line.span(1) for line in at_line_starts(_INDENTED, text) if _CODE_SIGN.match(line[1])
+        ]
     for end, start in sorted({end: start for start, end in found}.items()):
         yield start, start + len(text[start:end].rstrip()), CODE
 
