@@ -1,17 +1,21 @@
 """Load checkpoints with Transformers, for training and judging. Needs an extra."""
 
+from collections import Counter
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub.utils import enable_progress_bars
-from peft import PeftModel
+from peft import PEFT_TYPE_TO_CONFIG_MAPPING, PeftModel
+from peft.tuners.tuners_utils import BaseTunerLayer
 from transformers import AutoTokenizer, GenerationConfig
 from transformers import logging as transformers_logging
 
 from unbarb.errors import InputError, ModelError
-from unbarb.runtime.hub import base_of, tokenizer_folder, weight_files
-from unbarb.runtime.metadata import Metadata
+from unbarb.runtime.hub import ADAPTER_CONFIG, base_of, tokenizer_folder, weight_files
+from unbarb.runtime.lora import PLAIN_INITS, refuse, require_only
+from unbarb.runtime.metadata import Metadata, read_json
 
 
 def load_model(auto_class: Any, folder: Path, **settings: Any) -> Any:
@@ -27,7 +31,7 @@ def load_model(auto_class: Any, folder: Path, **settings: Any) -> Any:
     except (OSError, ValueError) as error:
         raise ModelError(f"Cannot load {folder}: {str(error).splitlines()[0]}") from error
     if base != folder:
-        model = PeftModel.from_pretrained(model, folder).merge_and_unload()
+        model = _merged(model, folder)
     if model.config.is_encoder_decoder and model.can_generate():
         model.generation_config = _plain_greedy(model.generation_config)
     return model
@@ -51,6 +55,25 @@ def torch_device(device: str) -> str:
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("The device is 'cuda', but PyTorch finds no GPU.")
     return device
+
+
+def _merged(base: Any, adapter: Path) -> Any:
+    """What PEFT computes with `adapter`, as one model. PEFT would drop an unknown option."""
+    kind = read_json(adapter / ADAPTER_CONFIG).get("peft_type")
+    if kind not in PEFT_TYPE_TO_CONFIG_MAPPING:
+        refuse(adapter, f"peft_type={kind}")
+    known = {"peft_version", *(field.name for field in fields(PEFT_TYPE_TO_CONFIG_MAPPING[kind]))}
+    # PEFT makes these two changes to the base again on loading; the others need the training data.
+    require_only(adapter, known, (*PLAIN_INITS, "pissa", "olora"))
+    uses = Counter(id(weight) for _, weight in base.named_parameters(remove_duplicate=False))
+    model = PeftModel.from_pretrained(base, adapter)
+    for name, layer in model.named_modules():
+        if isinstance(layer, BaseTunerLayer) and uses[id(layer.get_base_layer().weight)] > 1:
+            refuse(adapter, f"tied embeddings in target_modules ({name})")
+    try:
+        return model.merge_and_unload()
+    except (AttributeError, NotImplementedError, ValueError) as error:
+        raise ModelError(f"PEFT cannot merge the {kind} adapter {adapter}: {error}") from error
 
 
 def _plain_greedy(defaults: GenerationConfig) -> GenerationConfig:

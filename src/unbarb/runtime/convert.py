@@ -73,8 +73,7 @@ def _open_weights(model: str | os.PathLike[str], folder: Path, base: Path) -> We
         return Weights(base, adapter)
     except SafetensorError:
         logger.warning("A weights file of %s is damaged.", model)
-    for name in filter(None, (model, hub.base_name(folder))):
-        hub.locate(name, redownload=True)
+    hub.base_of(hub.locate(model, redownload=True), redownload=True)
     try:
         return Weights(base, adapter)
     except SafetensorError as error:
@@ -83,12 +82,17 @@ def _open_weights(model: str | os.PathLike[str], folder: Path, base: Path) -> We
 
 def _special_tokens(base: Path, config: dict[str, Any]) -> dict[str, Any]:
     """Only the token ids. A checkpoint's beams, length limits and bans are not used."""
-    if (base / "generation_config.json").exists():
-        config = config | read_json(base / "generation_config.json")
-    start = [config.get("decoder_start_token_id", config["pad_token_id"])]
-    if config.get("forced_bos_token_id") is not None:
-        start.append(config["forced_bos_token_id"])
-    end = config["eos_token_id"]
+    path = base / "generation_config.json"
+    # As in Transformers, that file stands in place of the config's settings, not on top of them.
+    generation = read_json(path) if path.exists() else config
+
+    def token(*names: str) -> Any:
+        found = (source.get(f"{n}_token_id") for source in (generation, config) for n in names)
+        return next((value for value in found if value is not None), config.get("pad_token_id"))
+
+    start, end = [token("decoder_start", "bos")], token("eos")
+    if (forced := generation.get("forced_bos_token_id")) is not None:
+        start.append(forced)
     return {"start": start, "end": end[0] if isinstance(end, list) else end}
 
 

@@ -13,6 +13,7 @@ from tokenizers import Encoding, Tokenizer
 from unbarb.errors import InputError, ModelError
 from unbarb.runtime.cache import prepared
 from unbarb.runtime.cores import usable_cores
+from unbarb.runtime.forks import threaded_sessions
 from unbarb.runtime.metadata import Metadata, read_json
 
 # A text's result must not depend on its batch. Padding adds exact zeros to the sums over positions,
@@ -69,7 +70,10 @@ class Hardware:
         # Each session has its own threads, which would otherwise spin while the next one works.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if self.device == "cpu":
-            return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            if threads > 1:
+                threaded_sessions.add(session)
+            return session
         onnxruntime.preload_dlls()
         session = onnxruntime.InferenceSession(path, options, [_CUDA, "CPUExecutionProvider"])
         if _CUDA not in session.get_providers():

@@ -46,7 +46,7 @@ class Generator(Engine):
         """The greedy output for each text."""
         prefix, rows = self.prefix(to), [self.source(text, to) for text in texts if text.strip()]
         outputs = iter(self.generate_tokens(rows, prefix, self.bias(to)))
-        return [self._text(next(outputs)) if text.strip() else text for text in texts]
+        return [self._output(next(outputs)) if text.strip() else text for text in texts]
 
     def source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
         """The tokens that the encoder reads."""
@@ -87,14 +87,14 @@ class Generator(Engine):
         decoder, limit = self.begin([row], self.bias(to)), self._limit(row, start)
         banned = self._spellings(avoid)
         found = search.beams(decoder, start, self.end, limit, width=width, banned=banned)
-        return [self._text(tokens) for tokens in found]
+        return [self._output(tokens) for tokens in found]
 
     def variants(self, text: str, avoid: Collection[str] = ()) -> Iterator[str]:
         """Outputs near the greedy one, without the words in `avoid`. Each is made on demand."""
         row, start = self.source(text, None, avoid), [*self.start, *self.prefix()]
         decoder, limit = self.begin([row], self.bias(None)), self._limit(row, start)
         found = search.variants(decoder, row, start, self.end, limit, banned=self._spellings(avoid))
-        return map(self._text, found)
+        return map(self._output, found)
 
     def _spellings(self, words: Collection[str]) -> list[list[int]]:
         forms = {form for word in words for form in (word, word.lower(), word.capitalize())}
@@ -132,6 +132,10 @@ class Generator(Engine):
     def _limit(self, row: list[int], start: list[int]) -> int:
         """Room for any real rewrite, and an end to a model that loops."""
         return min(2 * len(row) + 20, self.max_tokens - len(start))
+
+    def _output(self, tokens: list[int]) -> str:
+        """A forced first token is a part of what the model writes."""
+        return self._text([*self.start[1:], *tokens])
 
     def _text(self, tokens: list[int]) -> str:
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True)).strip()

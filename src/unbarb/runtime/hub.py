@@ -5,9 +5,11 @@ import logging
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from unbarb.errors import ModelError
 from unbarb.runtime.metadata import read_json
+from unbarb.runtime.pins import COMMITS
 
 logger = logging.getLogger(__name__)
 
@@ -18,8 +20,13 @@ _WANTED = ["*.json", "*model*.safetensors", "merges.txt", "vocab.txt", "*.model"
 _UNWANTED = ["onnx/*", "openvino/*", "coreml/*", "checkpoint*/*"]
 
 
-def locate(model: str | os.PathLike[str], *, redownload: bool = False) -> Path:
-    """The folder that holds `model`. The hub is contacted only if no whole copy is on disk."""
+def locate(
+    model: str | os.PathLike[str], revision: str | None = None, *, redownload: bool = False
+) -> Path:
+    """The folder that holds `model`. The hub is contacted only if no whole copy is on disk.
+
+    With no `revision`, a model that this project names is taken at its pinned commit.
+    """
     name = os.fspath(model)
     if is_folder(name):
         return Path(name).expanduser()
@@ -27,12 +34,17 @@ def locate(model: str | os.PathLike[str], *, redownload: bool = False) -> Path:
         raise ModelError(f"'{name}' is neither a model folder nor a name on the hub.")
 
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import RepositoryNotFoundError
+    from huggingface_hub.errors import (
+        GatedRepoError,
+        RepositoryNotFoundError,
+        RevisionNotFoundError,
+    )
 
-    def snapshot(**options: bool) -> Path:
-        return Path(
-            snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, **options)  # type: ignore[call-overload]
-        )
+    revision = revision or COMMITS.get(name)
+
+    def snapshot(**options: Any) -> Path:
+        options |= {"allow_patterns": _WANTED, "ignore_patterns": _UNWANTED}
+        return Path(snapshot_download(name, revision=revision, **options))
 
     if not redownload:
         try:
@@ -44,6 +56,13 @@ def locate(model: str | os.PathLike[str], *, redownload: bool = False) -> Path:
     logger.info("Downloading %s. This happens once.", name)
     try:
         return snapshot(force_download=redownload)
+    except GatedRepoError as error:
+        raise ModelError(
+            f"'{name}' is gated. Ask for access at https://huggingface.co/{name}, "
+            "then run `hf auth login` or set HF_TOKEN."
+        ) from error
+    except RevisionNotFoundError as error:
+        raise ModelError(f"'{name}' has no revision '{revision}' on the hub.") from error
     except RepositoryNotFoundError as error:
         raise ModelError(f"'{name}' is neither a folder here nor a model on the hub.") from error
     except Exception as error:  # Each HTTP client that the hub has used raises its own kinds.
@@ -86,6 +105,8 @@ def weights_hash(folder: Path) -> str:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     if base := base_name(folder):
         digest.update((weights_hash(locate(base)) if is_folder(base) else base).encode())
+        if (revision := _base_revision(folder)) and revision != COMMITS.get(base):
+            digest.update(revision.encode())
     return digest.hexdigest()[:12]
 
 
@@ -99,7 +120,11 @@ def base_name(folder: Path) -> str | None:
     return str(name)
 
 
-def base_of(folder: Path) -> Path:
+def _base_revision(adapter: Path) -> str | None:
+    return read_json(adapter / ADAPTER_CONFIG).get("revision")
+
+
+def base_of(folder: Path, *, redownload: bool = False) -> Path:
     """The folder of the whole model: an adapter's base, or `folder` itself."""
     name = base_name(folder)
     if name and Path(name).is_absolute() and not is_folder(name):
@@ -107,7 +132,7 @@ def base_of(folder: Path) -> Path:
             f"{folder} is an adapter for {name}, which is not there. Put that model's folder "
             f"under base_model_name_or_path in {ADAPTER_CONFIG}."
         )
-    return locate(name) if name else folder
+    return locate(name, _base_revision(folder), redownload=redownload) if name else folder
 
 
 def _has_tokenizer(folder: Path) -> bool:

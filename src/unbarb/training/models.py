@@ -9,6 +9,7 @@ from transformers import AutoConfig
 from unbarb.errors import InputError
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime.hub import ADAPTER_CONFIG, base_of, locate, weight_files
+from unbarb.runtime.lora import lora_scale
 from unbarb.runtime.metadata import Metadata, read_json
 from unbarb.training import bottleneck
 from unbarb.training.recipe import Recipe
@@ -57,5 +58,6 @@ def _continued(adapter: Path, recipe: Recipe, auto_class: Any, config: Any) -> A
     if (rank := read_json(adapter / ADAPTER_CONFIG).get("r")) != recipe.lora_rank:
         raise InputError(f"The base '{recipe.base}' is an adapter: set lora_rank to {rank} or 0.")
     weight_files(adapter)
+    lora_scale(adapter)  # Refuses now what could not be run once it is trained.
     model = load_model(auto_class, base_of(adapter), config=config)
     return PeftModel.from_pretrained(model, adapter, is_trainable=True)

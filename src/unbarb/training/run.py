@@ -12,7 +12,7 @@ from typing import Any
 from transformers import set_seed
 
 from unbarb.errors import InputError
-from unbarb.runtime.hub import base_name, is_folder, locate
+from unbarb.runtime.hub import base_name, base_of, is_folder, locate
 from unbarb.training import resume
 from unbarb.training.cae import CaeTask
 from unbarb.training.classifier import ClassifierTask
@@ -74,10 +74,12 @@ def _save(
     if recipe.save_fp16:
         model.half()
     if recipe.lora_rank:
-        base = base_name(locate(recipe.base)) or recipe.base
-        model.peft_config["default"].base_model_name_or_path = (
-            str(Path(base).expanduser().resolve()) if is_folder(base) else base
-        )
+        folder, config = locate(recipe.base), model.peft_config["default"]
+        base = base_name(folder) or recipe.base
+        if is_folder(base):
+            config.base_model_name_or_path = str(Path(base).expanduser().resolve())
+        else:  # A download's folder is named after its commit.
+            config.base_model_name_or_path, config.revision = base, base_of(folder).name
         model.save_pretrained(output, save_embedding_layers=False)
         (output / "README.md").unlink(missing_ok=True)  # PEFT's unfilled template
     else:

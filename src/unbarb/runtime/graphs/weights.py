@@ -9,25 +9,24 @@ import numpy as np
 from safetensors import safe_open
 
 from unbarb.errors import ModelError
-from unbarb.runtime.hub import ADAPTER_CONFIG, weight_files
-from unbarb.runtime.metadata import read_json
+from unbarb.runtime.hub import weight_files
+from unbarb.runtime.lora import lora_scale, refuse
 
 # The same tensor's name differs by these between a bare model, one with a head, and an adapter.
 _WRAPPERS = re.compile(r"^(base_model\.model\.)?(model\.|bert\.)?|\.base_layer(?=\.)")
-_UNSUPPORTED = ("use_dora", "rank_pattern", "alpha_pattern", "lora_bias", "trainable_token_indices")
+# Tied tables. PEFT changes one use of such a table, where a merge would change them all.
+_TIED = re.compile(r"(^|\.)(shared|embed_tokens)\.|lora_embedding|^lm_head\.lora")
 
 
 class Weights:
     def __init__(self, base: Path, adapter: Path | None = None) -> None:
-        self._base = base
-        self._places: dict[str, tuple[Any, str]] = {}
-        self._scale = _lora_scale(adapter) if adapter else 0.0
-        for path in weight_files(base) + (weight_files(adapter) if adapter else []):
-            file = safe_open(path, "np")
-            for key in file.keys():  # noqa: SIM118
-                self._places[_WRAPPERS.sub("", key)] = (file, key)
-        if any(re.search(r"lora_embedding|^lm_head\.lora", name) for name in self._places):
-            raise ModelError(f"{adapter} adapts the embeddings. Merge it with PEFT first.")
+        self._base, self._places = base, _places(base)
+        if adapter:
+            self._scale, added = lora_scale(adapter), _places(adapter)
+            for name in added:
+                if _TIED.search(name) or (name == "lm_head.weight" and "shared.weight" not in self):
+                    refuse(adapter, f"embeddings in modules_to_save or target_modules ({name})")
+            self._places |= added
 
     def __contains__(self, name: str) -> bool:
         return name in self._places
@@ -51,12 +50,7 @@ class Weights:
         return np.asarray(file.get_tensor(key), dtype=np.float32)
 
 
-def _lora_scale(adapter: Path) -> float:
-    config = read_json(adapter / ADAPTER_CONFIG)
-    if config.get("peft_type") != "LORA" or any(config.get(key) for key in _UNSUPPORTED):
-        raise ModelError(
-            f"{adapter} is not a plain LoRA adapter. Merge it with PEFT's merge_and_unload(), "
-            "and load the merged model."
-        )
-    rank = config["r"]
-    return float(config["lora_alpha"] / (rank**0.5 if config.get("use_rslora") else rank))
+def _places(folder: Path) -> dict[str, tuple[Any, str]]:
+    """Each tensor's file, and its name there."""
+    files = [safe_open(path, "np") for path in weight_files(folder)]
+    return {_WRAPPERS.sub("", key): (file, key) for file in files for key in file.keys()}  # noqa: SIM118
