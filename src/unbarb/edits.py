@@ -11,7 +11,7 @@ import regex
 from unbarb.errors import InputError
 from unbarb.read import Passage
 from unbarb.read.markup import find_markup
-from unbarb.read.prose import BREAK, Span
+from unbarb.read.prose import BREAK, STAND_INS, Span
 from unbarb.results import Edit, apply_edits
 
 _TOKEN = regex.compile(
@@ -19,6 +19,8 @@ _TOKEN = regex.compile(
     r"|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|(?<=\p{L})['’](?=\p{L})|(?<=\d)[.,:](?=\d))*+"
     r"|\.{3}|(?! )\X"
 )
+_AROUND_APOSTROPHE = regex.compile(r"['’]|[^'’]+")
+_WORDS = frozenset(STAND_INS.values())
 _STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "..."})
 _FORBIDDEN = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}](?<!\t)")
 _LINE_END = regex.compile(r"[\n\r]|<br|\[br", regex.IGNORECASE)
@@ -87,7 +89,8 @@ def _with_stand_ins(
 ) -> tuple[str, dict[Span, str]]:
     """The candidate with single spaces, and with stand-ins for what it spells out."""
     words = {spelling: passage.text[slice(*span)] for span, spelling in spellings.items()}
-    given = sorted((spelling for spelling in words if spelling in candidate), key=len, reverse=True)
+    given = [s for s in words if s in candidate and s not in passage.text]
+    given.sort(key=len, reverse=True)
     parts = [candidate]
     if given:
         options = (regex.escape(s) + r"(?!\w)" * s[-1].isalnum() for s in given)
@@ -105,10 +108,9 @@ def _tokens(text: str, spellings: dict[Span, str]) -> list[_Token]:
     for (start, end), spelling in [*spellings.items(), ((len(text), len(text)), "")]:
         for match in _TOKEN.finditer(text, done, start):
             key = match[0].translate(_STRAIGHT).lower()
-            if key.endswith("'s"):  # Apart, as it is after a stand-in.
-                cut = match.end() - 2
-                tokens += [_Token(match.start(), cut, key[:-2]), _Token(cut, cut + 1, "'")]
-                tokens.append(_Token(cut + 1, cut + 2, "s"))
+            if "'" in key and (key.endswith("'s") or not _WORDS.isdisjoint(key.split("'"))):
+                for part in _AROUND_APOSTROPHE.finditer(text, *match.span()):
+                    tokens.append(_Token(*part.span(), part[0].translate(_STRAIGHT).lower()))
             else:
                 tokens.append(_Token(*match.span(), key))
         if spelling:

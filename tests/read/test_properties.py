@@ -107,7 +107,7 @@ def check_noise(chance):
         assert len(text) == len(passage.starts) <= 500 and text == " ".join(text.split()), source
         assert not re.search(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]", text + passage.speech), source
         assert {text[a:b] for a, b in passage.stand_ins} <= {"code", "link", "file", "email", "sam"}
-        assert to_edits(source, passage, text) == [], source
+        assert to_edits(source, passage, text) == [], (text, source)
         edits = to_edits(source, passage, reworded(text, chance))
         assert_ordered(edits or [], passage.start, passage.end)
         for replacement in ("", "[removed]"):

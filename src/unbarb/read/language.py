@@ -69,7 +69,10 @@ def _decide_short(sentence: str, neighbours: set[bool | None]) -> bool:
     named = sum(word[0].isupper() for word in sentence.split()) > 2 and not sentence.isupper()
     if named or len(set(words)) < 2 or sum(map(len, known)) >= 0.6 * sum(map(len, words)):
         return True
-    doubted = neighbours == {True} or _has_evidence(words)
+    evidence = _has_evidence(words)
+    if evidence and sentence.isascii() and 2 * len(known) >= len(words):
+        return True
+    doubted = neighbours == {True} or evidence
     return not _is_foreign(sentence, _AGAINST_EVIDENCE if doubted else _ALONE)
 
 

@@ -15,7 +15,9 @@ _PREFIX = re.compile(
     (?P<time>(?:\[{_TIME}\]|\({_TIME}\)|{_TIME}(?=\ (?:-\ )?(?:<|{_NAME}(?:\ {_NAME})?:\ )))
         [ \t]*+(?:-\ )?)?
     (?:\[(?i:all|team|party|guild|global|local|admin|mod|\#[\w-]{{1,30}})\]\ ?)?
-    (?:(?:<[@+%~&\ ]?{_NAME}>:?|\[{_NAME}\]:|{_NAME}(?(time)(?:\ {_NAME})?):)[ \t]++(?=[^\s\x07]))?
+    (?P<speaker>(?:<[@+%~&\ ]?{_NAME}>:?|\[{_NAME}\]:|{_NAME}(?(time)(?:\ {_NAME})?):
+        |(?(time)\x05|(?!)))  # IRC's "<@ann>" has been taken for a mention.
+        [ \t]++(?=[^\s\x07]))?
     """,
     re.VERBOSE,
 )
@@ -27,8 +29,7 @@ _OPEN_ENDING = re.compile(r"(?i)(?<![\w'’])(?:an?|the|to|of|and|or|my|your|wil
 
 def without_prefixes(prose: Prose) -> Prose:
     """List marks, times and speakers become breaks, as do the edges of a table's cells."""
-    prefixes = at_line_starts(_PREFIX, prose.text)
-    prose = prose.changed([(*prefix.span(), BREAK) for prefix in prefixes if prefix[0].strip()])
+    prose = prose.changed(_prefixes(prose.text))
     if "|" not in prose.text:
         return prose
     return prose.changed(
@@ -36,6 +37,19 @@ def without_prefixes(prose: Prose) -> Prose:
         for row in at_line_starts(_TABLE_ROW, prose.text)
         for edge in _CELL_EDGE.finditer(prose.text, *row.span())
     )
+
+
+def _prefixes(text: str) -> Iterator[Change]:
+    """Outside a chat log, a word before a colon may only be where a sentence has wrapped."""
+    in_log = False
+    for prefix in at_line_starts(_PREFIX, text):
+        start, end = prefix.span()
+        bare = prefix[0].lstrip() == prefix["speaker"]
+        if bare and not in_log and start and _wraps(text, start - 1, prefix.start("speaker")):
+            continue
+        in_log = bool(prefix["speaker"])
+        if prefix[0].strip():
+            yield start, end, BREAK
 
 
 def find_gaps(text: str, markup: Markup) -> Iterator[Change]:

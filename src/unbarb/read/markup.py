@@ -4,7 +4,7 @@ import re
 from typing import get_args
 
 from unbarb.errors import InputError
-from unbarb.read.layout import Layout, Markup, Pair
+from unbarb.read.layout import MAX_DEPTH, Layout, Markup, Pair
 
 _DIALECTS = get_args(Markup)
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\u2028\u2029]")
@@ -48,6 +48,12 @@ def find_markup(source: str, markup: Markup) -> tuple[str, Layout]:
         layout.pairs += pairs
         layout.add((*tag, "") for pair in pairs for tag in pair[:2])
     return text, layout
+
+
+def check_nesting(source: str, markup: Markup) -> None:
+    """Raise the error that reading would, at less cost."""
+    if len(source) >= MAX_DEPTH:
+        find_markup(source, markup)
 
 
 def _harmless(control: re.Match[str]) -> str:

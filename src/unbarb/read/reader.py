@@ -22,6 +22,7 @@ _UNSPOKEN = r"[\x02\x04\x05]\x06*"
 _ADDRESS = re.compile(
     rf"^(?:{_UNSPOKEN}[,:]? ?)+| ?[(<]{_UNSPOKEN}[)>]|(?: ?{_UNSPOKEN})+(?:(?<=\x06)'s\b)?"
 )
+_JOINING = regex.compile(r"[\p{L}\p{N}\p{M}\u200d\x01-\x05]")
 _SAID = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}]")
 
 
@@ -78,10 +79,10 @@ def _widened(text: str) -> Iterator[Change]:
     """Give each stand-in the length of its word, and keep it apart from other words."""
     for match in _STAND_IN.finditer(text):
         start, end = match.span()
-        if start and (text[start - 1].isalnum() or text[start - 1] in STAND_INS):
+        if start and _JOINING.match(text[start - 1]):
             yield start, start, " "
         yield start, end, match[0].ljust(len(STAND_INS[match[0]]), PADDING)
-        if text[end : end + 1].isalnum():
+        if _JOINING.match(text[end : end + 1]) and text[end] not in STAND_INS:
             yield end, end, " "
 
 

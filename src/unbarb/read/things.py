@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from unbarb.read.prose import CODE, EMAIL, FILE, LINK, MENTION, Change, at_line_starts
 
-_EXTENSIONS = """bak bat bin c cc cfg conf cpp cs css csv dat db dll doc docx env exe gif go gz h hpp
-htm html ini ipynb iso jar java jpeg jpg js json jsx kt lock log lua md mkv mov mp3 mp4 pdf php png
-ppt pptx py rar rb rs sh sql svg swift tar tex tgz tmp toml ts tsv tsx txt vue wav webm webp xls xlsx
-xml yaml yml zip"""
+_EXTENSIONS = """bak bat bin c cc cfg conf cpp cs css csv dat db dll doc docx env exe gif go gz h
+hpp htm html ini ipynb iso jar java jpeg jpg js json jsx kt lock log lua md mkv mov mp3 mp4 pdf php
+png ppt pptx py rar rb rs sh sql svg swift tar tex tgz tmp toml ts tsv tsx txt vue wav webm webp xls
+xlsx xml yaml yml zip"""
 _URL_REST = r"""[^\s<>"`\0-\x07]*[^\s<>"`\0-\x07.,;:!?'\])*…”’]"""
 _CAMEL = r"[a-z]{2,}+(?:[A-Z][a-z\d]{2,}+)++"
 # Each pattern starts only where a word does, or is bounded, so that a search takes linear time.
@@ -46,14 +46,16 @@ _PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _ADDRESSING = frozenset(["you", "your", "youre", "yourself", "u", "ur"])
 
 _PROGRAMS = """apt apt-get awk brew cargo cat cd chmod chown cmake conda cp curl docker echo gcc git
-grep helm kill killall kubectl ls make mkdir mv node npm npx pip pip3 pkill pnpm pytest python python3
-rm rsync scp sed ssh sudo systemctl tar touch uv wget yarn"""
+grep helm kill killall kubectl ls make mkdir mv node npm npx pip pip3 pkill pnpm pytest python
+python3 rm rsync scp sed ssh sudo systemctl tar touch uv wget yarn"""
 _PROGRAM = rf"(?:{'|'.join(_PROGRAMS.split())})"
 _COMMAND = re.compile(rf"[ \t]*+((?:\$ |>>> |{_PROGRAM} )[^\n\x07]++)")
 _SHELL_SIGN = re.compile(
     rf"\$ {_PROGRAM}\b|.*?(?: --?[a-zA-Z\d]| [~.]*/\w| [|>] | && |\w[=(]| = )"
     r"|\w+ (?:add|branch|checkout|clone|commit|install|merge|pull|push|rebase|run) [\w./:@-]+$"
 )
+# These programs' names also start sentences.
+_VERB_AND_WORD = re.compile(r"(?:cat|echo|kill|make|touch) +[a-zA-Z']+(?!\S)")
 _QUOTED = re.compile(r""""[^"]*+"|(?<!\w)'[^']*+'""")
 _SENTENCE_SIGN = re.compile(
     r"(?i)[,!?.] \w|[a-z][.!?]$|(?<!\S)(?:an?|the|is|are|was|you|your|u|ur|i|it|and|but|for|to|this"
@@ -61,7 +63,8 @@ _SENTENCE_SIGN = re.compile(
 )
 _INDENTED = re.compile(r"(?: {4}|\t)[ \t]*+([^\n\x07]++)")
 _CODE_SIGN = re.compile(
-    r"[\w.\[\] ]{1,60}? [-+:]?= \S|(?:\w+ ){0,3}[\w.]++\(.*\)[;:]?\s*+$|.*[{}]\s*+$"
+    r"(?!(?i:your?|ur?) )[\w.\[\] ]{1,60}? [-+:]?= \S"
+    r"|(?:\w+ ){0,3}[\w.]++\(.*\)[;:]?\s*+$|.*[{}]\s*+$"
     r"|(?:import|return|from [\w.]+ import) [\w.]+;?\s*+$"
 )
 
@@ -80,6 +83,8 @@ def find_code_lines(text: str) -> Iterator[Change]:
 
 
 def _is_command(line: str) -> bool:
+    if _VERB_AND_WORD.match(line):
+        return False
     return bool(_SHELL_SIGN.match(line)) and not _SENTENCE_SIGN.search(_QUOTED.sub("''", line))
 
 
@@ -87,7 +92,7 @@ def find_things(text: str) -> Iterator[Change]:
     if not _HINT.search(text):
         return
     for chunk in _CHUNK.finditer(text):
-        if chunk[0].islower() and chunk[0].isalpha() or not _HINT.search(chunk[0]):
+        if (chunk[0].islower() and chunk[0].isalpha()) or not _HINT.search(chunk[0]):
             continue
         for thing in _THING.finditer(text, *chunk.span()):
             kind, (start, end) = thing.lastgroup or "", thing.span()
