@@ -76,9 +76,9 @@ def replacing(source: str, passage: Passage, replacement: str) -> list[Edit]:
             return _merged(edits)
     spaces = _SPACES_AFTER.match(source, end)
     if openings or not (closings or _ENDS_LINE.match(source, spaces.end())):
-        edits.append(Edit(*spaces.span(), ""))
+        edits.append(Edit(end, spaces.end(), ""))
     if (closings and not replacement) or not (openings or edits[-1].start == end):
-        edits.append(Edit(*_SPACES_BEFORE.match(source, 0, start).span(), ""))
+        edits.append(Edit(_SPACES_BEFORE.match(source, 0, start).start(), start, ""))
     if openings and closings:
         edits.append(Edit(closings[-1][1], closings[-1][1], " "))
     return _merged(edits)
@@ -110,9 +110,10 @@ def _tokens(text: str, spellings: dict[Span, str]) -> list[_Token]:
             key = match[0].translate(_STRAIGHT).lower()
             if "'" in key and (key.endswith("'s") or not _WORDS.isdisjoint(key.split("'"))):
                 for part in _AROUND_APOSTROPHE.finditer(text, *match.span()):
-                    tokens.append(_Token(*part.span(), part[0].translate(_STRAIGHT).lower()))
+                    key = part[0].translate(_STRAIGHT).lower()
+                    tokens.append(_Token(part.start(), part.end(), key))
             else:
-                tokens.append(_Token(*match.span(), key))
+                tokens.append(_Token(match.start(), match.end(), key))
         if spelling:
             tokens.append(_Token(start, end, text[start:end], spelling))
         done = end

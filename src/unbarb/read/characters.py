@@ -80,7 +80,7 @@ def _accents(text: str) -> Iterator[Change]:
     """Accents that make a letter join it. The rest are decoration."""
     for letter in _ACCENTED.finditer(text):
         composed = unicodedata.normalize("NFC", letter[0][:4])
-        yield *letter.span(), composed if len(composed) == 1 else letter[0][0]
+        yield letter.start(), letter.end(), composed if len(composed) == 1 else letter[0][0]
 
 
 def _styled(text: str) -> Iterator[Change]:
@@ -112,7 +112,7 @@ def _look_alikes(text: str) -> Iterator[Change]:
             if not word[0].isascii() and (disguised or _ASCII_LETTER.search(word[0])):
                 folded = _SUSPECT.sub(lambda letter: _latin(letter[0]), word[0])
                 if len(folded) == len(word[0]):
-                    yield *word.span(), folded
+                    yield word.start(), word.end(), folded
 
 
 @lru_cache(maxsize=4096)

@@ -36,7 +36,8 @@ class Outline:
 
     def blocks(self) -> Iterator[tuple[Span, int]]:
         """Each paragraph, heading or the like, with its number of characters less its markup."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end, reading in self._layout.marks:
             parts += self._text[done:start], (BREAK if reading == BREAK else "\0") * (end - start)
             done = end
@@ -51,7 +52,11 @@ class Outline:
     def _outside_markup(self, places: list[int]) -> set[int]:
         layout = self._layout
         spans = [*layout.quotes, *((pair.opening[0], pair.closing[1]) for pair in layout.pairs)]
-        spans += [(start, end) for start, end, reading in layout.marks if reading == CODE]
+        spans += [
+            (start, end)
+            for start, end, reading in layout.marks
+            if reading == CODE or self._text[start] == "<"
+        ]
         whole = outermost((start, end, "") for start, end in spans)
         starts, ends = [span[0] for span in whole], [span[1] for span in whole]
         return {p for p in places if bisect_left(starts, p) == bisect_right(ends, p)}

@@ -51,7 +51,8 @@ def mark_markdown(layout: Layout, text: str, lenient: bool) -> None:
                 env.setdefault("references", {}).setdefault(normalizeReference(label), target)
 
     lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    blocks, margins, done = [], [], 0
+    blocks: list[list[int]] = []  # Start, end, and whether it has inline markup.
+    margins, done = [], 0
     for token in tokens:
         if token.type == "blockquote_open" and token.map:
             layout.quotes.append((lines[token.map[0]], lines[token.map[1]]))

@@ -42,6 +42,6 @@ def _gaps(text: str) -> Iterator[Change]:
 def _stretches(text: str) -> Iterator[Change]:
     for run in _STRETCHED.finditer(text):
         start, end = run.span()
-        word = text[max(start - 1, 0) : end + 1].strip(" .,!?;:'\"()")
+        word = text[max(start - 1, 0) : end + 1].strip("\n\x07 .,!?;:'\"()")
         if end - start > 3 or word not in (run[0], "VIII", "XIII"):  # "AAA" is not stretched.
             yield start + 1, end, run[0][1]
