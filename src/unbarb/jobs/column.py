@@ -12,6 +12,7 @@ from unbarb.errors import InputError
 from unbarb.files.formats.base import Table, as_text, column_key
 from unbarb.files.formats.delimited import Delimited
 from unbarb.options import Options
+from unbarb.read import check_nesting
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class TextColumn:
                 fault = fault or f"'{self.name}' holds a {type(value).__name__}, not a text"
             try:
                 self._options.admit(text := as_text(value))
+                check_nesting(text, self._options.markup)
             except InputError as error:
                 fault = fault or str(error).removesuffix(".")
             yield Cell(line, text, fault)

@@ -13,9 +13,11 @@ from unbarb.errors import InputError
 from unbarb.files.atomic import replacing
 from unbarb.files.formats import BINARY, convert, format_of, open_table
 from unbarb.files.formats.base import Added
+from unbarb.files.formats.documents import Document
 from unbarb.files.formats.lines import PlainText
 from unbarb.files.text import is_gzipped
 from unbarb.jobs.column import Cell, TextColumn
+from unbarb.jobs.document import DocumentColumn
 from unbarb.jobs.job import ERROR, Verdict, Worker
 from unbarb.jobs.journal import Journal, identify, locked
 from unbarb.jobs.progress import Progress
@@ -35,8 +37,13 @@ class FileRun:
 
     def __init__(self, worker: Worker, source: Path) -> None:
         self.worker, self.job = worker, worker.job
-        self.table = open_table(source, self.job.table_options)
-        self.column = TextColumn(self.table, self.job.rewriter.options)
+        options = self.job.rewriter.options
+        self.table = open_table(source, self.job.table_options, options.markup)
+        self.column = (
+            DocumentColumn(self.table, self.job)
+            if isinstance(self.table, Document)
+            else TextColumn(self.table, options)
+        )
         self.counts: Counter[str] = Counter()
         self.kind = format_of(source) or "text"
         if self.kind == "text" and not isinstance(self.table, PlainText):
@@ -111,9 +118,13 @@ class FileRun:
     def _work(
         self, cells: Iterator[Cell], done: int, journal: Journal | None
     ) -> Iterator[tuple[Cell, Verdict]]:
+        lines = self.column.verdicts(done) if isinstance(self.column, DocumentColumn) else None
         with Progress(self.table.path.name, "rows", self.rows, done) as progress:
             while chunk := _take_chunk(cells):
-                found = iter(self.worker.verdicts([cell.text for cell in chunk if not cell.fault]))
+                if lines:
+                    found = iter([v for c, v in zip(chunk, lines, strict=False) if not c.fault])
+                else:
+                    found = iter(self.worker.verdicts([c.text for c in chunk if not c.fault]))
                 verdicts = [ERROR if cell.fault else next(found) for cell in chunk]
                 if journal:
                     journal.append(verdicts)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from unbarb.errors import InputError
 from unbarb.files.atomic import beside, replacing
-from unbarb.files.formats import FORMATS
+from unbarb.files.formats import DOCUMENTS, FORMATS, suffix_of
 from unbarb.jobs.file import FileRun
 from unbarb.jobs.job import Worker
 from unbarb.jobs.journal import identify, require_same
@@ -29,11 +29,16 @@ def is_many(source: Path) -> bool:
 
 
 def find_files(source: Path) -> tuple[Path, list[Path]]:
-    """The tables in a folder, or the files of a glob, and the folder that holds them all."""
+    """The files of a folder or a glob, and the folder that holds them all.
+
+    A folder gives its tables or, if it has none, its documents: a corpus often has a README.
+    """
     if source.is_dir():
         root = source
-        names = {path: path.name.lower().removesuffix(".gz") for path in source.rglob("*")}
-        found = [path for path, name in names.items() if Path(name).suffix in FORMATS]
+        paths = [path for path in source.rglob("*") if not _is_hidden(path, root)]
+        found = [path for path in paths if suffix_of(path) in FORMATS] or [
+            path for path in paths if suffix_of(path) in DOCUMENTS
+        ]
     elif is_many(source):
         root = next(parent for parent in source.parents if parent.is_dir())
         found = list(map(Path, glob.glob(str(source), recursive=True)))  # noqa: PTH207
@@ -41,9 +46,9 @@ def find_files(source: Path) -> tuple[Path, list[Path]]:
         root, found = source.parent, [source]
     files = []
     for path in filter(Path.is_file, sorted(found)):
-        parts = path.relative_to(root).parts
-        if any(part.startswith((".", "~$")) for part in parts):  # Hidden, or Excel's lock file.
+        if _is_hidden(path, root):
             continue
+        parts = path.relative_to(root).parts
         if any(part.startswith("_") for part in parts):  # Such as Spark's _SUCCESS and _delta_log.
             logger.warning("Passing over %s, for its underscore.", path)
         else:
@@ -51,6 +56,11 @@ def find_files(source: Path) -> tuple[Path, list[Path]]:
     if not files:
         raise InputError(f"Found no files to read in {source}.")
     return root, files
+
+
+def _is_hidden(path: Path, root: Path) -> bool:
+    """Or Excel's lock file."""
+    return any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
 
 
 def plan(source: Path, folder: Path) -> list[tuple[Path, Path]]:

@@ -8,7 +8,9 @@ from typing import IO, Any
 from unbarb.errors import InputError
 from unbarb.files.formats.base import Added, Table, TableOptions, as_text
 from unbarb.files.formats.delimited import Delimited, write_delimited
+from unbarb.files.formats.documents import Document, Html, Markdown
 from unbarb.files.formats.lines import JsonLines, PlainText, json_bytes
+from unbarb.files.formats.subtitles import Subtitles
 from unbarb.files.text import is_gzipped
 
 FORMATS = {
@@ -22,12 +24,24 @@ FORMATS = {
     ".parquet": "parquet",
     ".xlsx": "xlsx",
 }
+DOCUMENTS: dict[str, type[Document]] = {
+    ".md": Markdown,
+    ".markdown": Markdown,
+    ".html": Html,
+    ".htm": Html,
+    ".srt": Subtitles,
+    ".vtt": Subtitles,
+}
 BINARY = ("parquet", "xlsx")
 _UNSUPPORTED = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".zst")
 
 
+def suffix_of(path: Path) -> str:
+    return (path.with_suffix("") if is_gzipped(path) else path).suffix.lower()
+
+
 def format_of(path: Path) -> str | None:
-    suffix = (path.with_suffix("") if is_gzipped(path) else path).suffix.lower()
+    suffix = suffix_of(path)
     if suffix in _UNSUPPORTED or (is_gzipped(path) and FORMATS.get(suffix) in BINARY):
         raise InputError(
             f"{path} is in a format that unbarb does not take. Use xlsx or Parquet, or text, CSV, "
@@ -36,8 +50,11 @@ def format_of(path: Path) -> str | None:
     return FORMATS.get(suffix)
 
 
-def open_table(path: Path, table_options: TableOptions) -> Table:
-    """A .txt file, or one of no known kind, is plain text unless a column is asked of it."""
+def open_table(path: Path, table_options: TableOptions, markup: str = "auto") -> Table:
+    """A .txt file, or one of no known kind, is plain text unless a column is asked of it.
+
+    So is a document, if `markup` names a dialect other than its own.
+    """
     if not path.is_file():
         cause = "it is not a regular file" if path.exists() else "there is no such file"
         raise InputError(f"Cannot read {path}: {cause}.")
@@ -52,9 +69,12 @@ def open_table(path: Path, table_options: TableOptions) -> Table:
         return Xlsx(path, table_options)
     if kind == "jsonl":
         return JsonLines(path, table_options)
-    return (Delimited if kind in ("csv", "tsv") or table_options.columns else PlainText)(
-        path, table_options
-    )
+    if kind in ("csv", "tsv") or table_options.columns:
+        return Delimited(path, table_options)
+    document = DOCUMENTS.get(suffix_of(path))
+    if document and markup in ("auto", document.markup):
+        return document(path, table_options)
+    return PlainText(path, table_options)
 
 
 def convert(table: Table, kind: str, file: IO[bytes], added: Added) -> None:
