@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
 
 RESAMPLES = 1000
 PERMUTATIONS = 10_000
+_BATCH = 100  # Resamples in memory at once.
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,17 @@ class Statistic:
         return cls(rows, lambda total: total[0] / max(total[1], 1))
 
     def estimate(self) -> Estimate:
-        rng, size = np.random.default_rng(0), len(self.rows)
-        draws = (self.rows[rng.integers(size, size=size)].sum(axis=0) for _ in range(RESAMPLES))
-        low, high = np.percentile([self.score(total) for total in draws], [2.5, 97.5])
-        return Estimate(float(self.score(self.rows.sum(axis=0))), float(low), float(high))
+        def score(sentences: np.ndarray) -> float:
+            return float(self.score(self.rows[sentences].sum(axis=0)))
+
+        indices = np.arange(len(self.rows))
+        value = score(indices)
+        if len(indices) < 2:  # SciPy refuses so few.
+            return Estimate(value, value, value)
+        low, high = stats.bootstrap(
+            (indices,), score, n_resamples=RESAMPLES, batch=_BATCH, method="percentile", rng=0
+        ).confidence_interval
+        return Estimate(value, float(low), float(high))
 
 
 @dataclass(frozen=True)
@@ -51,10 +60,16 @@ class Comparison:
 
 def paired_test(ones: np.ndarray, others: np.ndarray) -> Comparison:
     """If two systems are alike, swapping their scores on any sentence is as likely as not."""
-    differences, rng = ones - others, np.random.default_rng(0)
-    observed = abs(differences.sum()) - 1e-9
-    swaps = (1 - 2 * rng.integers(2, size=len(differences)) for _ in range(PERMUTATIONS))
-    extreme = sum(abs((signs * differences).sum()) >= observed for signs in swaps)
+    differences, p = ones - others, 1.0
+    if len(differences) > 1:
+        p = stats.permutation_test(
+            (differences,),
+            lambda swapped, axis: abs(swapped.sum(axis)),
+            permutation_type="samples",
+            alternative="greater",
+            n_resamples=PERMUTATIONS,
+            batch=_BATCH,
+            rng=0,
+        ).pvalue
     estimate = Statistic.mean(differences).estimate()
-    p = float((extreme + 1) / (PERMUTATIONS + 1))
-    return Comparison(estimate.value, estimate.low, estimate.high, p)
+    return Comparison(estimate.value, estimate.low, estimate.high, float(p))

@@ -1,10 +1,8 @@
 """Open text files, plain or gzipped, as people save them."""
 
-import codecs
 import gzip
 import io
 import logging
-import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -12,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-import charset_normalizer
+import chardet
 
 from unbarb.errors import InputError
 
@@ -21,7 +19,9 @@ logger = logging.getLogger(__name__)
 MAX_ROW = 16_000_000
 _REMEDY = "Save it as UTF-8, or give rewrite and score its --encoding"
 UNDECODED = f"a byte does not fit the file's encoding. {_REMEDY}"
-_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+# ASCII does not tell these apart, and chardet takes control codes or "%PDF-" for a binary file.
+_BLANK_ASCII = bytes.maketrans(bytes(range(128)), b" " * 128)
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -47,17 +47,20 @@ def find_encoding(path: Path) -> str:
     """
     with open_bytes(path) as file:
         lines = iter(lambda: file.readline(MAX_ROW), b"")
-        sample = next((line for line in lines if not line.isascii()), b"")
-        sample += file.read(len(sample) % 2 if sample.startswith(b"\xff\xfe") else 0)
-    # Of those that can decode it, not the likeliest: one line is too little to judge by.
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-    possible = {name for match in matches for name in match.could_be_from_charset}
-    encoding = next((name for name in _ENCODINGS if name in possible), None)
+        line = next((line for line in lines if not line.isascii()), b"")
+    if not line:
+        return "utf-8"
+    # Without a line end, a last letter such as Ò would pass for half of a UTF-8 character.
+    sample = (line.removesuffix(b"\n") + b"\n").translate(_BLANK_ASCII)
+    found = chardet.detect(
+        sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
+    )
+    encoding = found["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. {_REMEDY}.")
     if encoding == "cp1252":
         logger.warning("%s is not UTF-8, so it is read as Windows-1252.", path)
-    return "utf_8_sig" if sample.startswith(codecs.BOM_UTF8) else encoding
+    return encoding
 
 
 def stream_lines(path: Path, encoding: str) -> Iterator[str]:

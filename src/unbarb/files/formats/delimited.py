@@ -31,7 +31,7 @@ from unbarb.files.text import (
     stream_lines,
 )
 
-_DELIMITERS = ",;\t|"
+_SAMPLE = 20_000  # characters
 _SHORT = "fewer cells than the header, so the rest are taken as empty"
 _BAD_QUOTE = "a cell that starts with a double quote must end with one, and double those inside it"
 
@@ -141,21 +141,36 @@ class Delimited(Table):
             number += len(taken)
 
     def _find_header(self) -> tuple[Dialect, _Record]:
-        """Of the delimiters, that which gives a header of several cells and rows that match it."""
-        found = []
-        for delimiter in _DELIMITERS:
-            records = list(islice(self._records(Dialect(delimiter)), HEADER_ROWS))
-            index = find_header([record.cells for record in records], self.table_options.columns)
+        """The delimiter must give a header. Where several split theirs, CleverCSV chooses."""
+        named_tsv = ".tsv" in self.path.name.lower()
+        headers, fitting = {}, Counter[str]()
+        for delimiter in "\t,;|" if named_tsv else ",;\t|":
+            top = list(islice(self._records(Dialect(delimiter)), HEADER_ROWS))
+            index = find_header([record.cells for record in top], self.table_options.columns)
             if index is not None:
-                width = len(records[index].cells)
-                widths = Counter(len(record.cells) for record in records[index:])
-                named = delimiter == "\t" and ".tsv" in self.path.name.lower()
-                fit = (named and width > 1, width > 1, widths[width], named, width)
-                found.append((fit, delimiter, records[index]))
-        if not found:
+                headers[delimiter], width = top[index], len(top[index].cells)
+                fitting[delimiter] = sum(len(record.cells) == width for record in top[index:])
+        if not headers:
             raise InputError(self._no_header())
-        _, delimiter, header = max(found, key=lambda candidate: candidate[0])
+        ranked = [delimiter for delimiter, _ in fitting.most_common()]
+        splitting = [delimiter for delimiter in ranked if len(headers[delimiter].cells) > 1]
+        if named_tsv and "\t" in splitting:
+            delimiter = "\t"
+        elif len(splitting) > 1:
+            delimiter = self._likeliest(splitting)
+        else:  # With one column, that which leaves its texts whole.
+            delimiter = (splitting or ranked)[0]
+        header = headers[delimiter]
         return Dialect(delimiter, delimiter != "\t" or not self._is_plain_tsv(header)), header
+
+    def _likeliest(self, delimiters: list[str]) -> str:
+        from clevercsv import Detector  # Slow to import, and seldom needed.
+
+        top = "".join(islice(stream_lines(self.path, self.encoding), HEADER_ROWS))[:_SAMPLE]
+        # It raises on a NUL, and on a byte that did not decode.
+        sample = top.replace("\0", " ").encode(errors="replace").decode()
+        dialect = Detector().detect(sample, delimiters)
+        return (dialect and dialect.delimiter) or delimiters[0]
 
     def _is_plain_tsv(self, header: _Record) -> bool:
         """Whether its quotes make no sense as quoting, and its rows are whole without them."""
@@ -169,9 +184,10 @@ class Delimited(Table):
         if not self.table_options.columns:
             return f"{self.path} is empty."
         names = Delimited(self.path, TableOptions(encoding=self.encoding)).columns
+        wanted = " or ".join(sorted(self.table_options.columns))
         return (
-            f"{self.path} needs a header row with a column named "
-            f"{' or '.join(sorted(self.table_options.columns))}. It has: {', '.join(map(repr, names))}."
+            f"{self.path} needs a header row with a column named {wanted}. "
+            f"It has: {', '.join(map(repr, names))}."
         )
 
 
