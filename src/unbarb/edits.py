@@ -14,13 +14,14 @@ from unbarb.read.markup import find_markup
 from unbarb.read.prose import BREAK, STAND_INS, Span
 from unbarb.results import Edit, apply_edits
 
+_WORDS = frozenset(STAND_INS.values())
 _TOKEN = regex.compile(
-    r"(?<!\w):[a-z][a-z\d_+-]{1,30}:(?!\w)"
+    r"(?<!\w):(?!\L<stand_ins>:)[a-z][a-z\d_+-]{1,30}:(?!\w)"
     r"|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|(?<=\p{L})['’](?=\p{L})|(?<=\d)[.,:](?=\d))*+"
-    r"|\.{3}|(?! )\X"
+    r"|\.{3}|(?! )\X",
+    stand_ins=_WORDS,
 )
 _AROUND_APOSTROPHE = regex.compile(r"['’]|[^'’]+")
-_WORDS = frozenset(STAND_INS.values())
 _STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "..."})
 _FORBIDDEN = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}](?<!\t)")
 _LINE_END = regex.compile(r"[\n\r]|<br|\[br", regex.IGNORECASE)

@@ -23,6 +23,7 @@ def edited(source, candidate):
         ("Run darn `a  b` now", "Run code now", "Run `a  b` now"),
         ("Run darn `a  b` now", "Run `a  b` now", "Run `a  b` now"),
         ("@kim'll fix the darn fax", "sam'll fix the fax", "@kim'll fix the fax"),
+        ("darn key :`a b`: here", "key :code: here", "key :`a b`: here"),
         ("[12:04] <mia> darn it", "oh no", "[12:04] <mia> oh no"),
         ("> the darn\n> fax broke", "the fax broke", "> the\n> fax broke"),
         ("Itâ€™s a darn cafÃ©", "It's a café", "Itâ€™s a cafÃ©"),
