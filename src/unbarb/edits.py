@@ -14,14 +14,14 @@ from unbarb.read.markup import find_markup
 from unbarb.read.prose import BREAK, STAND_INS, Span
 from unbarb.results import Edit, apply_edits
 
-_WORDS = frozenset(STAND_INS.values())
 _TOKEN = regex.compile(
     r"(?<!\w):(?!\L<stand_ins>:)[a-z][a-z\d_+-]{1,30}:(?!\w)"
-    r"|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|(?<=\p{L})['’](?=\p{L})|(?<=\d)[.,:](?=\d))*+"
+    r"|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|(?<=\d)[.,:](?=\d)"
+    # A possessive is apart from its word, as anything is from a stand-in.
+    r"|(?<=\p{L})(?<!\b\L<stand_ins>)['’](?=\p{L})(?!(?:\L<stand_ins>|[sS])\b))*+"
     r"|\.{3}|(?! )\X",
-    stand_ins=_WORDS,
+    stand_ins=list(STAND_INS.values()),
 )
-_AROUND_APOSTROPHE = regex.compile(r"['’]|[^'’]+")
 _STRAIGHT = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "..."})
 _FORBIDDEN = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}](?<!\t)")
 _LINE_END = regex.compile(r"[\n\r]|<br|\[br", regex.IGNORECASE)
@@ -109,12 +109,7 @@ def _tokens(text: str, spellings: dict[Span, str]) -> list[_Token]:
     for (start, end), spelling in [*spellings.items(), ((len(text), len(text)), "")]:
         for match in _TOKEN.finditer(text, done, start):
             key = match[0].translate(_STRAIGHT).lower()
-            if "'" in key and (key.endswith("'s") or not _WORDS.isdisjoint(key.split("'"))):
-                for part in _AROUND_APOSTROPHE.finditer(text, *match.span()):
-                    key = part[0].translate(_STRAIGHT).lower()
-                    tokens.append(_Token(part.start(), part.end(), key))
-            else:
-                tokens.append(_Token(match.start(), match.end(), key))
+            tokens.append(_Token(match.start(), match.end(), key))
         if spelling:
             tokens.append(_Token(start, end, text[start:end], spelling))
         done = end
