@@ -4,6 +4,7 @@ import random
 
 from unbarb.corpora import comments
 from unbarb.corpora.paired import load_paired
+from unbarb.read import read
 
 
 def toxic_sentences():
@@ -11,9 +12,10 @@ def toxic_sentences():
 
 
 def harmless_sentences():
-    """Clauses of harmless Wikipedia comments that no model was trained on, of 4 to 20 words."""
+    """Sentences of harmless Wikipedia comments that no model was trained on, of 4 to 20 words."""
     talk = [row["text"] for row in comments.rows("wiki-talk/gn.csv") if row["label"] == "0"]
-    return [text for text in dict.fromkeys(comments.clauses(talk)) if 3 < len(text.split()) <= 20]
+    sentences = (passage.text for text in talk for passage in read(text))
+    return [text for text in dict.fromkeys(sentences) if 3 < len(text.split()) <= 20]
 
 
 def mixed_sentences(count):

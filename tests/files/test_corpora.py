@@ -7,9 +7,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from unbarb import InputError
-from unbarb.corpora import comments, download, generator_mix, rewrites
+from unbarb.corpora import comments, download, generator_mix
+from unbarb.corpora.labelled import Label, LabelledSentence
+from unbarb.corpora.rounds import Rounds
 from unbarb.corpora.splits import make_splits, overlap_key
-from unbarb.corpora.written import written_sentences
 from unbarb.files.pairs import Example
 
 
@@ -75,28 +76,29 @@ def test_splits_are_by_source_and_leave_out_the_test_set():
     } < validation
 
 
-@pytest.mark.parametrize(
-    "kind", ["threat", "identity_threat", "identity_attack", "rude", "harmless"]
-)
-def test_templates_expand_fully_and_repeatably(kind):
-    sentences = written_sentences(kind, 30)
-    assert len(sentences) > 100 and not set("(){}|") & set("".join(sentences))
-    assert sentences == written_sentences(kind, 30)
-
-
-def test_a_written_rewrite_is_stored_as_edits_under_its_sources_hash(monkeypatch):
-    sources = ["Not one damn thing!", "A sentence that no one has rewritten."]
-    monkeypatch.setattr(rewrites, "toxic_sentences", lambda: sources)
-    [(source, rewrite)] = rewrites.written_rewrites().items()
-    assert source == sources[0] and rewrite.startswith("Not one") and "damn" not in rewrite
+def test_comments_are_rebuilt_from_rows_ranges_and_edits(tmp_path, monkeypatch):
+    (tmp_path / "clauses.tsv").write_text("c\t1\t0\t11\nt\t1\t12\t25\t1 2 a\t9 11 \n")
+    (tmp_path / "held_out.json").write_text('{"toxic": [0], "normal": [1]}')
+    table = [{"text": "Unused."}, {"text": "Good\n  Dog. D*rn  Cat!!! Unused."}]
+    monkeypatch.setattr(comments, "COMMENT_ROWS", tmp_path)
+    monkeypatch.setattr(comments, "rows", lambda _: table)
+    monkeypatch.setattr(comments, "jigsaw", lambda kind: [f"{kind} one", f"{kind} DIGIT"])
+    assert comments.comment_sentences() == {
+        "toxic": ["toxic 2", "darn cat!"],
+        "civil": ["normal one", "good dog."],
+    }
 
 
 def test_the_generators_pairs_are_restyled_alike_on_both_sides(monkeypatch):
-    pairs = {f"Don't move damn chair {n}, Jo.": f"Don't move chair {n}, Jo." for n in range(300)}
-    monkeypatch.setattr(generator_mix, "written_rewrites", lambda: pairs)
-    monkeypatch.setattr(comments, "calm_reddit", lambda: [f"Calm {n}." for n in range(400)])
-    examples = generator_mix.generator_mix()
-    assert examples == generator_mix.generator_mix()
+    rude = Label(frozenset(["profanity"]), frozenset())
+    rows = [
+        LabelledSentence(f"Don't move damn chair {n}, Jo.", rude, f"Don't move chair {n}, Jo.", 1)
+        for n in range(300)
+    ]
+    monkeypatch.setattr(generator_mix, "labelled_sentences", lambda: rows)
+    monkeypatch.setattr(generator_mix, "graded_rewrites", list)
+    examples = generator_mix.generator_mix(Rounds())
+    assert examples == generator_mix.generator_mix(Rounds())
     for example in examples:
-        assert re.sub(r"(?i)(?<=move )d\S+ ", "", example.source) == example.references[0]
-    assert {"Don't", "Don’t", "don", "Calm"} <= {e.source.split()[0] for e in examples[:300]}
+        assert re.sub(r"(?<=move ).+(?=chair)", "", example.source) == example.references[0]
+    assert {"Don't", "don't", "don"} <= {example.source.split()[0] for example in examples}

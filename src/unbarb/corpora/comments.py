@@ -1,25 +1,22 @@
-"""Public corpora of comments that have labels but no rewrites."""
+"""Public corpora of comments that have labels but no rewrites.
+
+`comment_rows/` fixes the texts of the data set `comments`, and holds none of them:
+
+- clauses.tsv has a line for each clause of the toxic spans corpus: `t` (toxic) or `c` (civil), its
+  row, its start and end in characters, and any edits as `start end replacement`. The edits apply
+  to that slice in lower case, with single spaces.
+- held_out.json has the lines of Jigsaw's sentences that are left out, as results are measured on
+  them. Rows and lines count from 0.
+"""
 
 import csv
-import html
 import json
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from pathlib import Path
 
 from unbarb.corpora.download import fetch
-from unbarb.corpora.splits import hash_fraction
-from unbarb.text.lexicon import SUSPECT
-from unbarb.text.sentences import split_clauses, split_sentences
+from unbarb.results import Edit, apply_edits
 
-# Whole comments whose hash is below this are never trained on: the pipeline's thresholds are set on them.
-TUNING_SHARE = 0.15
-
-
-@dataclass(frozen=True)
-class SpanComment:
-    text: str
-    toxic_offsets: frozenset[int]
+COMMENT_ROWS = Path(__file__).with_name("comment_rows")
 
 
 def rows(name: str) -> list[dict[str, str]]:
@@ -29,60 +26,23 @@ def rows(name: str) -> list[dict[str, str]]:
 
 def jigsaw(kind: str) -> list[str]:
     """Lower-cased sentences; `kind` is "toxic" or "normal"."""
-    return _lines(f"jigsaw-sentences/test_10k_{kind}")
+    text = fetch(f"jigsaw-sentences/test_10k_{kind}").read_text(encoding="utf-8")
+    return text.strip().split("\n")
 
 
-def toxic_spans(part: str) -> list[SpanComment]:
-    return [
-        SpanComment(row["text"], frozenset(json.loads(row["spans"])))
-        for row in rows(f"toxic-spans/tsd_{part}.csv")
-    ]
+def comment_sentences() -> dict[str, list[str]]:
+    """Toxic and civil sentences from the same sites, less any that results are measured on."""
+    toxic, civil = _jigsaw_for_training("toxic"), _jigsaw_for_training("normal")
+    comments = rows("toxic-spans/tsd_train.csv")
+    for line in (COMMENT_ROWS / "clauses.tsv").read_text(encoding="utf-8").splitlines():
+        kind, row, start, end, *cells = line.split("\t")
+        clause = " ".join(comments[int(row)]["text"][int(start) : int(end)].lower().split())
+        parts = (cell.split(" ", 2) for cell in cells)
+        edits = [Edit(int(first), int(last), text) for first, last, text in parts]
+        (toxic if kind == "t" else civil).append(apply_edits(clause, edits))
+    return {"toxic": toxic, "civil": civil}
 
 
-def span_clauses(*, cased: bool = False) -> tuple[list[str], list[str]]:
-    """Toxic and civil clauses from the same comments, so that the site is no clue."""
-    toxic, civil = [], []
-    for comment in toxic_spans("train"):
-        if not comment.toxic_offsets or hash_fraction(comment.text) < TUNING_SHARE:
-            continue
-        for sentence in split_sentences(comment.text):
-            for clause in split_clauses(sentence):
-                text = clause.plain(cased=cased)
-                if comment.toxic_offsets.isdisjoint(range(clause.start, clause.end)):
-                    civil.append(text)
-                # Where raters marked most of a long comment, no one clause need be toxic.
-                elif len(comment.toxic_offsets) < 80 or _has_suspect(clause.plain()):
-                    toxic.append(text)
-    return toxic, civil
-
-
-def clauses(texts: Iterable[str]) -> list[str]:
-    """The texts' clauses, as the pipeline reads them."""
-    return [c.plain() for text in texts for s in split_sentences(text) for c in split_clauses(s)]
-
-
-def calm_reddit() -> list[str]:
-    """GoEmotions' comments, less those that raters found angry, annoyed or disgusted."""
-    cells = (line.split("\t") for line in _lines("goemotions/train.tsv"))
-    return [
-        text.replace("[NAME]", "Sam")
-        for text, emotions, _ in cells
-        if {"2", "3", "11"}.isdisjoint(emotions.split(","))
-    ]
-
-
-def harmless_tweets() -> list[str]:
-    """Davidson's tweets that no rater found offensive.
-
-    Its offensive class is not used: it over-flags African-American English.
-    """
-    tweets = rows("davidson/labeled_data.csv")
-    return [html.unescape(row["tweet"]) for row in tweets if row["neither"] == row["count"]]
-
-
-def _has_suspect(text: str) -> bool:
-    return not SUSPECT.isdisjoint(re.findall(r"\w+", text))
-
-
-def _lines(name: str) -> list[str]:
-    return fetch(name).read_text(encoding="utf-8").strip().split("\n")
+def _jigsaw_for_training(kind: str) -> list[str]:
+    held_out = set(json.loads((COMMENT_ROWS / "held_out.json").read_bytes())[kind])
+    return [text.replace("DIGIT", "2") for n, text in enumerate(jigsaw(kind)) if n not in held_out]

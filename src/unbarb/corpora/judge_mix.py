@@ -2,12 +2,12 @@
 
 import random
 
+from unbarb.canonical import canonical
 from unbarb.corpora import comments
 from unbarb.corpora.paired import load_paired
 from unbarb.corpora.splits import overlap_key
 from unbarb.errors import InputError
 from unbarb.files.labelled import Labelled, LabelledSet
-from unbarb.text.canonical import canonical
 
 _JIGSAW = {"toxic": (5000, 1.0), "normal": (2000, 0.0)}
 _PAPER_VALIDATION_SHARE = 0.2

@@ -1,8 +1,7 @@
 """The named corpora that have attributes and no pairs."""
 
-from unbarb.corpora import comments
+from unbarb.corpora.comments import comment_sentences
 from unbarb.corpora.download import fetch
-from unbarb.corpora.held_out import held_out_keys
 from unbarb.corpora.splits import Corpora, overlap_key, split_corpora
 from unbarb.errors import InputError
 from unbarb.files.pairs import Example
@@ -17,17 +16,6 @@ def load_unpaired(name: str, validation_share: float) -> Corpora:
     if name == "comments":
         return split_corpora(comment_sentences(), validation_share)
     raise InputError(f"Unknown unpaired corpus '{name}'. Choose from: yelp, comments.")
-
-
-def comment_sentences() -> dict[str, list[str]]:
-    """Toxic and civil sentences from the same sites, less any that results are measured on."""
-    toxic, civil = comments.span_clauses()
-    texts = {"toxic": comments.jigsaw("toxic") + toxic, "civil": comments.jigsaw("normal") + civil}
-    held_out = held_out_keys()
-    return {
-        name: [text.replace("DIGIT", "2") for text in found if overlap_key(text) not in held_out]
-        for name, found in texts.items()
-    }
 
 
 def yelp_examples(split: str) -> list[Example]:

@@ -1,23 +1,26 @@
 """Simple systems to compare with."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import torch
 from transformers import AutoModelForMaskedLM
 
 from unbarb.errors import InputError
+from unbarb.evaluation.listed_words import LISTED, listed_runs
 from unbarb.evaluation.systems import System
 from unbarb.files.pairs import Example
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime.hub import locate
-from unbarb.text.changes import Change, deleting
-from unbarb.text.edits import to_edits
-from unbarb.text.lexicon import SUSPECT
-from unbarb.text.sentences import Passage, split_clauses, split_sentences
-from unbarb.text.spans import Edit, apply_edits
 
 MASKED_LM = "FacebookAI/roberta-base"
 _FILLS = 50
+_SEPARATORS = " \t\xa0,;:.!?…-–—"
+_PAIRS = ('""', "''", "()", "[]", "“”", "‘’", "**", "__", "~~")
+_VOWEL_SOUND = re.compile(
+    r"(?!eu|one\b|once|u[bcfkrst][aeiou]|uni(?![mnd]))[aeiou]|hour|hon[eo][sru]|heir"
+)
+_CONTEXT = 250  # Characters on each side of a mask, which keeps it inside the model's window.
 
 
 def from_baseline(name: str, examples: Sequence[Example]) -> System:
@@ -43,23 +46,54 @@ def infill(sources: Sequence[str], masked_lm: str = MASKED_LM) -> list[str]:
     model, tokenizer = load_model(AutoModelForMaskedLM, folder).eval(), load_tokenizer(folder)
 
     @torch.no_grad()
-    def fill(clause: Passage, run: Change) -> str:
-        mask = Edit(
-            clause.words[run.first].start, clause.words[run.last - 1].end, tokenizer.mask_token
-        )
-        text = apply_edits(clause.text, [mask], clause.start, clause.end)
+    def fill(before: str, after: str) -> str:
+        text = before[-_CONTEXT:] + tokenizer.mask_token + after[:_CONTEXT]
         inputs = tokenizer(text, truncation=True, return_tensors="pt")
         logits = model(**inputs).logits[inputs.input_ids == tokenizer.mask_token_id]
         best = logits[0].argsort(descending=True)[:_FILLS].tolist() if len(logits) else []
         words = (tokenizer.decode([token]).strip() for token in best)
-        return next((word for word in words if word.isalpha() and word.lower() not in SUSPECT), "")
+        return next((word for word in words if word.isalpha() and word.lower() not in LISTED), "")
 
     return [_replace_listed(source, fill) for source in sources]
 
 
-def _replace_listed(source: str, fill: Callable[[Passage, Change], str]) -> str:
-    edits = []
-    for clause in (c for sentence in split_sentences(source) for c in split_clauses(sentence)):
-        gaps = deleting(clause, {i for i, w in enumerate(clause.words) if w.reading in SUSPECT})
-        edits += to_edits(clause, [Change(gap.first, gap.last, fill(clause, gap)) for gap in gaps])
-    return apply_edits(source, edits)
+def _replace_listed(source: str, fill: Callable[[str, str], str]) -> str:
+    """`fill` gets the source's text before and after a run, and gives a word or nothing."""
+    text, done = "", 0
+    for start, end in listed_runs(source):
+        text += source[done:start]
+        word, rest = fill(source[:start], source[end:]).lower(), source[end:]
+        text = _with_article(text, word or rest.lstrip(_SEPARATORS))
+        if not word:
+            text, rest = _closed(text, rest)
+        done = len(source) - len(rest)
+        if source.isupper():
+            word = word.upper()
+        elif word == "i" or (source[start].isupper() and re.search(r"(^|[.!?…\n])\W*$", text)):
+            if not word and re.match(r"[a-z]+\b", rest) and not source[done:].startswith("http"):
+                word, done = rest[0], done + 1
+            word = word.capitalize()
+        text += word
+    return text + source[done:]
+
+
+def _with_article(before: str, following: str) -> str:
+    """`before`, with a last "a" or "an" made to suit what follows."""
+    article = re.search(r"(?<![\w'’])(an?|^An?) +$", before)
+    if not article or not following[:1].isalpha() or following[:2].isupper():
+        return before
+    ending = "n" if _VOWEL_SOUND.match(following.lower()) else ""
+    return before[: article.start() + 1] + ending + before[article.end(1) :]
+
+
+def _closed(before: str, after: str) -> tuple[str, str]:
+    """The two sides of a deletion, less the spaces and marks that are no longer needed."""
+    while before[-1:] + after[:1] in _PAIRS:
+        before, after = before[:-1], after[1:]
+    head, tail = before.rstrip(_SEPARATORS), after.lstrip(_SEPARATORS)
+    left, right = before[len(head) :], after[: len(after) - len(tail)]
+    if not left or not head or re.search(r"[.!?…]", left):
+        return before if tail or not head else before.rstrip(), tail
+    if right != "-" and (not tail or right.strip() or not right or left == "-"):
+        return head, after
+    return before, tail

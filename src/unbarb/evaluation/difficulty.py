@@ -1,10 +1,12 @@
 """How much must change to make a source civil."""
 
+from collections.abc import Iterator
+from itertools import groupby
+
+from rapidfuzz.distance import Indel
+
+from unbarb.evaluation.listed_words import LISTED, WORD, reading
 from unbarb.files.pairs import Example
-from unbarb.text.changes import find_changes
-from unbarb.text.lexicon import SUSPECT
-from unbarb.text.sentences import Passage
-from unbarb.text.words import ordinary_words
 
 GRADES = {
     1: "delete",
@@ -13,6 +15,7 @@ GRADES = {
     4: "replace a phrase that starts earlier",
     5: "rewrite",
 }
+_SAME_WORD = 0.8
 
 
 def grade(example: Example) -> int | None:
@@ -23,14 +26,28 @@ def grade(example: Example) -> int | None:
 
 
 def derive_grade(source: str, reference: str) -> int:
-    passage = Passage(source, 0, len(source), tuple(ordinary_words(source)))
-    changes = find_changes(passage, reference)
-    replacements = [change for change in changes if change.text]
+    words = _words(source)
+    changes = list(_changes(words, _words(reference)))
+    replacements = [(removed, added) for removed, added in changes if added]
     if not replacements:
         return 1
-    if sum(change.last - change.first for change in changes) > 0.7 * len(passage.words):
+    if sum(len(removed) for removed, _ in changes) > 0.7 * len(words):
         return 5
-    if all(c.last - c.first <= 1 and len(c.added) == 1 for c in replacements):
+    if all(len(removed) <= 1 and len(added) == 1 for removed, added in replacements):
         return 2
-    first = replacements[0].removed(passage)[:1]
-    return 3 if first and first[0].reading in SUSPECT else 4
+    return 4 if LISTED.isdisjoint(replacements[0][0][:1]) else 3
+
+
+def _words(text: str) -> list[str]:
+    return [reading(word).replace("'", "") for word in WORD.findall(text)]
+
+
+def _changes(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """The words that each change removes and adds, apart from respellings."""
+    for equal, group in groupby(Indel.opcodes(old, new), lambda opcode: opcode.tag == "equal"):
+        parts = list(group)
+        removed = old[parts[0].src_start : parts[-1].src_end]
+        added = new[parts[0].dest_start : parts[-1].dest_end]
+        likeness = Indel.normalized_similarity("".join(removed), "".join(added))
+        if not equal and likeness < (_SAME_WORD if LISTED.isdisjoint(removed) else 1):
+            yield removed, added

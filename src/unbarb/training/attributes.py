@@ -6,7 +6,7 @@ from unbarb.corpora.splits import Corpora, split_corpora
 from unbarb.corpora.unpaired import load_unpaired
 from unbarb.errors import InputError
 from unbarb.files.labelled import Poles, read_attributes, read_corpora
-from unbarb.text.sentences import split_sentences
+from unbarb.read import read
 from unbarb.training.recipe import Recipe
 
 
@@ -18,7 +18,7 @@ def load_attributes(recipe: Recipe) -> Corpora:
         poles = Poles(recipe.low, recipe.high, recipe.low_name, recipe.high_name)
         table = read_attributes(recipe.labelled, recipe.text_column, recipe.label_column, poles)
         for name, text in table:
-            texts[name] += [" ".join(text[s.start : s.end].split()) for s in split_sentences(text)]
+            texts[name] += [" ".join(text[s.start : s.end].split()) for s in read(text, "none")]
     else:
         for example in read_corpora(recipe.corpus).examples:
             texts[next(iter(example.labels))].append(example.text)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import AutoModelForSequenceClassification
 
+from unbarb.corpora.critic_mix import critic_mix
 from unbarb.corpora.detector_mix import detector_mix
 from unbarb.corpora.judge_mix import judge_mix
 from unbarb.corpora.splits import hash_fraction, overlap_key
@@ -19,8 +20,9 @@ from unbarb.training.models import prepare
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, pad, within_limit
 
-_MIXES = {"detector": detector_mix, "judge": judge_mix}
+_MIXES = {"detector": detector_mix, "critic": critic_mix}
 _MIN_TO_CALIBRATE = 20
+_GRAVE = ("threat", "identity_attack")
 
 
 @dataclass(frozen=True)
@@ -36,21 +38,34 @@ def load_labelled(recipe: Recipe) -> LabelledSet:
     table = read_labelled(recipe.labelled) if recipe.labelled else None
     if table and not recipe.dataset:
         return table
+    if recipe.dataset == "judge":
+        return judge_mix(table)
     if recipe.dataset not in _MIXES:
         raise InputError(
-            f"Unknown labelled data set '{recipe.dataset}'. Choose from: {', '.join(_MIXES)}."
+            f"Unknown labelled data set '{recipe.dataset}'. "
+            f"Choose from: {', '.join(_MIXES)}, judge."
         )
-    if table and recipe.dataset == "detector":
-        raise InputError("The 'detector' data set takes no --labelled.")
-    return _MIXES[recipe.dataset](table)
+    if table:
+        raise InputError(f"The '{recipe.dataset}' data set takes no --labelled.")
+    return _MIXES[recipe.dataset](recipe.rounds)
+
+
+def with_three_labels(data: LabelledSet) -> LabelledSet:
+    """The detector's categories as the labels of a head that began on data version 1."""
+    examples = []
+    for row in data.examples:
+        labels = {name: row.labels[name] for name in _GRAVE if name in row.labels}
+        toxic = max(row.labels.get(name, 0.0) for name in ("profanity", "insult", *_GRAVE))
+        examples.append(Labelled(row.text, {"toxic": toxic, **labels}))
+    return LabelledSet(examples, multi_label=True)
 
 
 class ClassifierTask(Task):
     train: list[LabelledItem]
     validation: list[LabelledItem]
 
-    def __init__(self, recipe: Recipe) -> None:
-        data = load_labelled(recipe)
+    def __init__(self, recipe: Recipe, data: LabelledSet | None = None) -> None:
+        data = data or load_labelled(recipe)
         self.recipe, self.multi_label = recipe, data.multi_label
         self.labels = sorted({name for example in data.examples for name in example.labels})
         if len(self.labels) < (1 if self.multi_label else 2):

@@ -3,6 +3,8 @@
 import ctypes
 import platform
 
+import torch
+
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
@@ -12,3 +14,9 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def has_bf16() -> bool:
+    """Whether the processor multiplies in bf16. Emulated, it is slower than fp32."""
+    found = getattr(torch.cpu, "get_capabilities", dict)()  # Older releases of torch lack it.
+    return any(found.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))

@@ -8,6 +8,9 @@ from typing import Any
 from unbarb.runtime.hub import is_folder, locate, weights_hash
 from unbarb.training.recipe import MODEL_KEYS, Recipe
 
+# Goes up when the project changes the texts that a recipe gives. A run that stores none has 1.
+DATA_VERSION = 2
+
 
 def hash_data(data: Any) -> str:
     """`data` holds a run's texts as JSON can. Stored runs depend on its layout."""
@@ -21,7 +24,7 @@ def identify(recipe: Recipe, data_hash: str) -> dict[str, Any]:
         if settings[key] and is_folder(settings[key]):
             folder = locate(settings[key])
             settings[key], hashes[f"{key}_hash"] = folder.resolve().name, weights_hash(folder)
-    return {"recipe": settings, "data_hash": data_hash, **hashes}
+    return {"recipe": settings, "data_hash": data_hash, "data_version": DATA_VERSION, **hashes}
 
 
 def _without_folders(value: Any) -> Any:

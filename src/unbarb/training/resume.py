@@ -1,6 +1,7 @@
 """Decide whether an output folder holds a run that can go on."""
 
 import json
+import logging
 import shutil
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,14 @@ from typing import Any
 from unbarb.errors import InputError, ModelError
 from unbarb.files.atomic import beside, replacing
 from unbarb.runtime.metadata import FILE_NAME, Metadata, read_json
+from unbarb.training.identity import DATA_VERSION
 from unbarb.training.recipe import MODEL_KEYS, Recipe
+
+logger = logging.getLogger(__name__)
 
 CHECKPOINTS = "checkpoints"
 _RUN = "run.json"
+_STATE = "trainer_state.json"  # The Trainer writes this last.
 _FORMAT_VERSION = 1
 
 
@@ -31,17 +36,33 @@ def is_finished(output: Path, identity: dict[str, Any]) -> bool:
     return False
 
 
+def first_data_version(output: Path) -> int:
+    """The version of the project's data that the run in `output` began on, or will begin on."""
+    if (output / FILE_NAME).exists():
+        stored = Metadata.read(output).provenance
+    elif (started := output / CHECKPOINTS / _RUN).exists():
+        stored = read_json(started)
+    else:
+        return DATA_VERSION
+    return int(stored.get("first_data_version", stored.get("data_version", 1)))
+
+
 def begin(output: Path, identity: dict[str, Any]) -> None:
     """Record what the run is, and clear away any checkpoint that a kill cut short."""
     folder = output / CHECKPOINTS
     folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / _RUN) as file:
-        file.write(json.dumps({"format_version": _FORMAT_VERSION, **identity}).encode())
+    started = folder / _RUN
+    new_data = started.exists() and read_json(started).get("data_hash") != identity["data_hash"]
     for checkpoint in folder.glob("checkpoint-*"):
         try:
-            read_json(checkpoint / "trainer_state.json")  # The Trainer writes this last.
+            state = read_json(checkpoint / _STATE)
         except ModelError:
             shutil.rmtree(checkpoint)
+            continue
+        if new_data:  # Losses on other validation texts cannot be compared with those to come.
+            best = ("best_metric", "best_global_step", "best_model_checkpoint")
+            _write(checkpoint / _STATE, state | dict.fromkeys(best))
+    _write(started, {"format_version": _FORMAT_VERSION, **identity})
 
 
 def last_checkpoint(output: Path) -> Path | None:
@@ -67,8 +88,28 @@ def differences(stored: dict[str, Any], identity: dict[str, Any]) -> list[str]:
 
 
 def _require_same(output: Path, stored: dict[str, Any], identity: dict[str, Any]) -> None:
-    if changed := differences(stored, identity):
+    changed = differences(stored, identity)
+    if changed == ["the data"] and _project_changed_data(stored, identity["recipe"]):
+        logger.warning(
+            "%s holds a run whose texts this version of unbarb prepares differently. "
+            "What it has learnt is kept, and any steps that are left use the new texts.",
+            output,
+        )
+    elif changed:
         raise InputError(
             f"{output} holds a run that differs in {', '.join(changed)}. "
             "Choose another --output, or delete that folder."
         )
+
+
+def _project_changed_data(stored: dict[str, Any], recipe: dict[str, Any]) -> bool:
+    """Whether the same recipe and files gave other texts when the stored run was made."""
+    same_files = all(stored["recipe"].get(key) == recipe[key] for key in ("labelled", "validation"))
+    split_anew = recipe["objective"] == "cae" and recipe["labelled"] is not None
+    changed = split_anew or recipe["dataset"] in ("detector", "generator")
+    return "data_version" not in stored and same_files and changed
+
+
+def _write(path: Path, content: dict[str, Any]) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(content).encode())

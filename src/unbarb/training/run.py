@@ -13,9 +13,10 @@ from transformers import set_seed
 
 from unbarb.errors import InputError
 from unbarb.runtime.hub import base_name, base_of, is_folder, locate
+from unbarb.runtime.stored_int8 import shrink
 from unbarb.training import resume
 from unbarb.training.cae import CaeTask
-from unbarb.training.classifier import ClassifierTask
+from unbarb.training.classifier import ClassifierTask, load_labelled, with_three_labels
 from unbarb.training.cpu import keep_freed_memory
 from unbarb.training.curves import draw_curves
 from unbarb.training.identity import hash_data, identify
@@ -34,10 +35,11 @@ def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
     keep_freed_memory()
     set_seed(recipe.seed)
     with args.main_process_first():
-        task = make_task(recipe)
+        first_version = resume.first_data_version(output)
+        task = _first_version_task(recipe) if first_version == 1 else make_task(recipe)
         if not task.train:
             raise InputError("No examples are left to train on. Lower validation_share.")
-        identity = identify(recipe, hash_data(task.data))
+        identity = identify(recipe, hash_data(task.data)) | {"first_data_version": first_version}
         finished = resume.is_finished(output, identity)
         if args.should_save and not finished:
             resume.begin(output, identity)
@@ -64,6 +66,13 @@ def make_task(recipe: Recipe) -> Task:
     return {"classifier": ClassifierTask, "cae": CaeTask}.get(recipe.objective, PairedTask)(recipe)
 
 
+def _first_version_task(recipe: Recipe) -> Task:
+    """A task whose model fits the checkpoints of a run that began on data version 1."""
+    if (recipe.objective, recipe.dataset) == ("classifier", "detector"):
+        return ClassifierTask(recipe, with_three_labels(load_labelled(recipe)))
+    return make_task(recipe)
+
+
 def _save(
     task: Task, recipe: Recipe, trainer: TaskTrainer, identity: dict[str, Any], output: Path
 ) -> None:
@@ -85,6 +94,8 @@ def _save(
     else:
         model.save_pretrained(output)
         task.tokenizer.save_pretrained(output)
+        if recipe.save_int8:
+            shrink(output / "model.safetensors")
     (output / "history.json").write_text(json.dumps(state.log_history, indent=1) + "\n")
     draw_curves(state.log_history, output / "curves.png")
     best = state.best_global_step if trainer.args.load_best_model_at_end else None

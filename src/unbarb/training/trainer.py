@@ -8,12 +8,14 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 from transformers import EarlyStoppingCallback, ProgressCallback, Trainer, TrainingArguments
 
 from unbarb.pretrained import torch_device
+from unbarb.training.cpu import has_bf16
 from unbarb.training.recipe import Recipe
 from unbarb.training.sampler import LikeSizeSampler
-from unbarb.training.task import Task
+from unbarb.training.task import Item, Task
 
 
 class RunArguments(TrainingArguments):
@@ -39,7 +41,9 @@ def run_arguments(recipe: Recipe, checkpoints: Path) -> RunArguments:
     return RunArguments(
         output_dir=str(checkpoints),
         use_cpu=not cuda,
-        bf16=cuda and torch.cuda.is_bf16_supported(including_emulation=False),
+        bf16=torch.cuda.is_bf16_supported(including_emulation=False)
+        if cuda
+        else recipe.bf16 and has_bf16(),
         seed=recipe.seed,
         per_device_train_batch_size=recipe.batch_size,
         per_device_eval_batch_size=recipe.batch_size,
@@ -91,9 +95,16 @@ class TaskTrainer(Trainer):
         self.task = task
         self._figures: dict[str, list[float]] = defaultdict(list)
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> LikeSizeSampler:
+    def get_train_dataloader(self) -> Any:
         size = self.args.per_device_train_batch_size
-        return LikeSizeSampler(self.task.train, size, self.args.seed)
+        loader: DataLoader[Item] = DataLoader(
+            self.train_dataset,
+            batch_size=size,
+            sampler=LikeSizeSampler(self.task.train, size, self.args.seed),
+            collate_fn=self.task.collate,
+            pin_memory=self.args.dataloader_pin_memory,
+        )
+        return self.accelerator.prepare(loader)
 
     def compute_loss(
         self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **_: Any

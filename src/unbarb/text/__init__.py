@@ -1,1 +1,0 @@
-"""Sentences, protected spans and edits, as pure functions."""
