@@ -5,9 +5,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Unpack
 
 from unbarb import telemetry
-from unbarb.errors import InputError, MissingExtraError, ModelError, UnbarbError
-from unbarb.options import Overrides
-from unbarb.results import Edit, Rewrite, Score, Sentence, SentenceScore
+from unbarb.errors import InputError, MissingExtraError, ModelError, StageError, UnbarbError
+from unbarb.options import Options, Overrides
+from unbarb.results import Edit, Rejected, Rewrite, Score, Sentence, SentenceScore
+from unbarb.stages import CATEGORIES, Verdict
 
 if TYPE_CHECKING:
     from unbarb.rewriter import Rewriter
@@ -16,16 +17,20 @@ telemetry.switch_off()
 
 __version__ = "0.1.0"
 __all__ = [
+    "CATEGORIES",
     "Edit",
     "InputError",
     "MissingExtraError",
     "ModelError",
+    "Rejected",
     "Rewrite",
     "Rewriter",
     "Score",
     "Sentence",
     "SentenceScore",
+    "StageError",
     "UnbarbError",
+    "Verdict",
     "rewrite",
     "score",
 ]
@@ -43,9 +48,12 @@ def score(text: str, **overrides: Unpack[Overrides]) -> Score:
 
 @cache
 def _shared() -> "Rewriter":
+    """Not by `Rewriter.load`, which would download the large writer for a mere score."""
+    from unbarb.models import Models
     from unbarb.rewriter import Rewriter
+    from unbarb.runtime.engine import Hardware
 
-    return Rewriter.load()
+    return Rewriter(Models(Hardware()), Options())
 
 
 def __getattr__(name: str) -> Any:

@@ -15,6 +15,10 @@ class ModelError(UnbarbError):
     """A model cannot be found, downloaded or run."""
 
 
+class StageError(ModelError):
+    """A detector, writer or critic raised an error, or returned something unusable."""
+
+
 class MissingExtraError(UnbarbError, ImportError):
     """A feature needs packages that are not installed."""
 

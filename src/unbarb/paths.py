@@ -8,6 +8,7 @@ import platformdirs
 _WEIGHTS = Path(__file__).parent / "weights"
 GENERATOR = _WEIGHTS / "generator"
 DETECTOR = _WEIGHTS / "detector"
+CRITIC = _WEIGHTS / "critic"
 JUDGE = _WEIGHTS / "judge"
 SHIPPED = "default"  # What users call the shipped generator.
 

@@ -1,14 +1,19 @@
 """Load checkpoints with Transformers, for training and judging. Needs an extra."""
 
+import shutil
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 from huggingface_hub.utils import enable_progress_bars
 from peft import PEFT_TYPE_TO_CONFIG_MAPPING, PeftModel
 from peft.tuners.tuners_utils import BaseTunerLayer
+from safetensors.numpy import save_file
 from transformers import AutoTokenizer, GenerationConfig
 from transformers import logging as transformers_logging
 
@@ -16,6 +21,7 @@ from unbarb.errors import InputError, ModelError
 from unbarb.runtime.hub import ADAPTER_CONFIG, base_of, tokenizer_folder, weight_files
 from unbarb.runtime.lora import PLAIN_INITS, refuse, require_only
 from unbarb.runtime.metadata import Metadata, read_json
+from unbarb.runtime.stored_int8 import is_shrunk, restored
 
 
 def load_model(auto_class: Any, folder: Path, **settings: Any) -> Any:
@@ -25,9 +31,11 @@ def load_model(auto_class: Any, folder: Path, **settings: Any) -> Any:
     if labels := Metadata.read(folder).labels:
         settings = settings or {"id2label": dict(enumerate(labels))}
     try:
-        model = auto_class.from_pretrained(
-            base, dtype=torch.float32, use_safetensors=True, **settings
-        )
+        with _ordinary(base) as ordinary:
+            model = auto_class.from_pretrained(
+                ordinary, dtype=torch.float32, use_safetensors=True, **settings
+            )
+        model.name_or_path = model.config.name_or_path = str(base)
     except (OSError, ValueError) as error:
         raise ModelError(f"Cannot load {folder}: {str(error).splitlines()[0]}") from error
     if base != folder:
@@ -55,6 +63,19 @@ def torch_device(device: str) -> str:
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("The device is 'cuda', but PyTorch finds no GPU.")
     return device
+
+
+@contextmanager
+def _ordinary(folder: Path) -> Iterator[Path]:
+    """`folder`, or if its weights are stored in int8, a copy that Transformers can read."""
+    weights = folder / "model.safetensors"
+    if not (weights.exists() and is_shrunk(weights)):
+        yield folder
+        return
+    with TemporaryDirectory(ignore_cleanup_errors=True) as copy:
+        shutil.copy(folder / "config.json", copy)
+        save_file(restored(weights), Path(copy, weights.name), {"format": "pt"})
+        yield Path(copy)
 
 
 def _merged(base: Any, adapter: Path) -> Any:

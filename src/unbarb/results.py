@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+__all__ = ["Edit", "Reason", "Rejected", "Rewrite", "Score", "Sentence", "SentenceScore", "Status"]
+
 Status = Literal["unresolved", "rewritten", "unsupported", "clean"]
 Reason = Literal["threat", "identity_attack", "no_acceptable_rewrite"]
 

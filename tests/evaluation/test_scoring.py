@@ -20,7 +20,7 @@ from unbarb.evaluation.overlap import against_references, character_bleu
 from unbarb.evaluation.statistics import Statistic, paired_test
 from unbarb.files.pairs import Example
 from unbarb.paths import JUDGE
-from unbarb.text.canonical import canonical
+from unbarb.canonical import canonical
 
 EXAMPLES = [Example(source, (reference,)) for source, reference in tiny.toy_pairs(12)]
 REFERENCES = [example.references[0] for example in EXAMPLES]

@@ -1,6 +1,7 @@
 """Diffs and tables for a terminal. Users' text is never read as markup or control codes."""
 
 import re
+import sys
 from collections.abc import Sequence
 
 from unbarb.results import Rewrite
@@ -22,6 +23,17 @@ def print_diff(result: Rewrite) -> None:
             line.append(f"{{+{_visible(edit.replacement)}+}}", "green")
         position = edit.end
     Console(soft_wrap=True).print(line.append(_visible(result.source[position:])))
+
+
+def print_rejected(number: int, result: Rewrite) -> None:
+    """To standard error, so that standard output keeps one line for each text."""
+    for sentence in result.sentences:
+        if sentence.rejected:
+            source = " ".join(result.source[sentence.start : sentence.end].split())
+            print(f"Text {number}, refused for: {_visible(source)}", file=sys.stderr)
+        for candidate in sentence.rejected:
+            shown = _visible(candidate.text) or "(dropping the sentence)"
+            print(f"  {candidate.fault}: {shown}", file=sys.stderr)
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -12,11 +12,8 @@ def generate(
     precision: flags.Precision = None,
 ) -> None:
     """Give the model's own output for each text: no detection and no checks."""
-    from unbarb.pipeline.models import Models
-    from unbarb.runtime.engine import Hardware
-
     batches = read_batches(texts, Options())
-    generator = Models(model, Hardware(device, threads, precision)).generator
+    generator = flags.lazy_rewriter(model, device, threads, precision, Options()).models.generator
     for batch in batches:
         for output in generator.generate(batch, to):
             print(" ".join(output.splitlines()), flush=True)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from unbarb import options
 from unbarb.errors import InputError
-from unbarb.options import Options, Policy
+from unbarb.options import Options
 
 if TYPE_CHECKING:
     from unbarb.rewriter import Rewriter
@@ -32,7 +33,8 @@ Precision = Annotated[
 ]
 Threshold = Annotated[float, typer.Option(help="The toxicity from which a sentence is flagged.")]
 Unresolved = Annotated[
-    Policy, typer.Option(help="What to do with a sentence that has no acceptable rewrite.")
+    options.Unresolved,
+    typer.Option(help="What to do with a sentence that has no acceptable rewrite."),
 ]
 Allow = Annotated[
     list[str] | None,
@@ -41,6 +43,14 @@ Allow = Annotated[
 Block = Annotated[
     list[str] | None,
     typer.Option(metavar="WORD", help="A word or phrase that is never allowed. Repeatable."),
+]
+Detector = Annotated[
+    str | None,
+    typer.Option(metavar="DIR", help="A trained classifier, in place of the shipped one."),
+]
+Markup = Annotated[options.Markup, typer.Option(help="How texts are marked up.")]
+MinSendable = Annotated[
+    float, typer.Option(help="The critic's probability from which a rewrite is accepted.")
 ]
 MaxCharacters = Annotated[int, typer.Option(help="Refuse a text that is longer.")]
 Settings = Annotated[
@@ -54,14 +64,20 @@ Judges = Annotated[
 
 
 def lazy_rewriter(
-    model: str | None, device: str, threads: int | None, precision: str | None, options: Options
+    model: str | None,
+    device: str,
+    threads: int | None,
+    precision: str | None,
+    settings: Options,
+    detector: str | None = None,
 ) -> "Rewriter":
     """Unlike `Rewriter.load`, it downloads no model that the command does not come to need."""
-    from unbarb.pipeline.models import Models
+    from unbarb.models import Models
     from unbarb.rewriter import Rewriter
     from unbarb.runtime.engine import Hardware
 
-    return Rewriter(Models(model, Hardware(device, threads, precision)), options)
+    writers = None if model is None else [model]
+    return Rewriter(Models(Hardware(device, threads, precision), detector, writers), settings)
 
 
 def assignments(items: list[str] | None, flag: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ import typer
 import unbarb
 from unbarb.cli import files
 from unbarb.cli import options as flags
-from unbarb.cli.display import print_diff
+from unbarb.cli.display import print_diff, print_rejected
 from unbarb.cli.streams import read_batches, write_json
 from unbarb.options import Options
 
@@ -27,6 +27,12 @@ def rewrite(
         int, typer.Option(help="Further checked rewrites of each sentence, shown by --json.")
     ] = Options.alternatives,
     max_characters: flags.MaxCharacters = Options.max_characters,
+    markup: flags.Markup = Options.markup,
+    detector: flags.Detector = None,
+    min_sendable: flags.MinSendable = Options.min_sendable,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each refused candidate, and its fault.")
+    ] = False,
     source: files.Input = None,
     column: files.Column = None,
     output: files.Output = None,
@@ -46,10 +52,22 @@ def rewrite(
     job = files.Files.among(locals())
     if diff and (as_json or source or check):
         raise unbarb.InputError("--diff does not go with --json, --input or --check.")
-    if alternatives and source:
-        raise unbarb.InputError("A table has no room for --alternatives. Pipe the texts in.")
-    options = Options(threshold, unresolved, allow or (), block or (), alternatives, max_characters)
-    rewriter = flags.lazy_rewriter(model, device, threads, precision, options)
+    if (alternatives or explain) and source:
+        raise unbarb.InputError(
+            "A table has no room for --alternatives or --explain. Pipe the texts in."
+        )
+    options = Options(
+        threshold,
+        unresolved,
+        allow or (),
+        block or (),
+        alternatives,
+        max_characters,
+        markup,
+        min_sendable,
+        explain,
+    )
+    rewriter = flags.lazy_rewriter(model, device, threads, precision, options, detector)
     if source:
         job.run(rewriter, "rewrite")
         return
@@ -65,11 +83,15 @@ def rewrite(
             print_diff(result)
         else:
             print(result.text, flush=True)
+        if explain and not as_json:
+            print_rejected(number, result)
         _warn(number, result.sentences)
 
 
 def _warn(number: int, sentences: Sequence[unbarb.Sentence]) -> None:
     if reasons := sorted({sentence.reason for sentence in sentences if sentence.reason}):
         logger.warning("Text %d is unresolved: %s.", number, ", ".join(reasons).replace("_", " "))
+    if left := sorted({flag for s in sentences if s.status == "clean" for flag in s.flags}):
+        logger.warning("Text %d is flagged, and not edited: %s.", number, ", ".join(left))
     if any(sentence.status == "unsupported" for sentence in sentences):
         logger.warning(flags.NOT_ENGLISH, number)

@@ -15,6 +15,8 @@ def score(
     allow: flags.Allow = None,
     block: flags.Block = None,
     max_characters: flags.MaxCharacters = Options.max_characters,
+    markup: flags.Markup = Options.markup,
+    detector: flags.Detector = None,
     source: files.Input = None,
     column: files.Column = None,
     output: files.Output = None,
@@ -33,9 +35,13 @@ def score(
     """Give each text's toxicity, from 0 to 1: that of its worst sentence."""
     job = files.Files.among(locals())
     options = Options(
-        threshold, allow=allow or (), block=block or (), max_characters=max_characters
+        threshold,
+        allow=allow or (),
+        block=block or (),
+        max_characters=max_characters,
+        markup=markup,
     )
-    rewriter = flags.lazy_rewriter(None, device, threads, precision, options)
+    rewriter = flags.lazy_rewriter(None, device, threads, precision, options, detector)
     if source:
         job.run(rewriter, "score")
         return

@@ -29,6 +29,9 @@ def serve(
     allow: flags.Allow = None,
     block: flags.Block = None,
     max_characters: flags.MaxCharacters = Options.max_characters,
+    markup: flags.Markup = Options.markup,
+    detector: flags.Detector = None,
+    min_sendable: flags.MinSendable = Options.min_sendable,
     device: flags.Device = "cpu",
     threads: flags.Threads = None,
     precision: flags.Precision = None,
@@ -39,8 +42,10 @@ def serve(
 
     key = os.environ.get("UNBARB_API_KEY", "").strip()
     settings = Settings(key or None, origin or (), max_body, max_queue)
-    options = Options(threshold, unresolved, allow or (), block or (), 0, max_characters)
-    rewriter = flags.lazy_rewriter(model, device, threads, precision, options)
+    options = Options(
+        threshold, unresolved, allow or (), block or (), 0, max_characters, markup, min_sendable
+    )
+    rewriter = flags.lazy_rewriter(model, device, threads, precision, options, detector)
     rewriter.rewrite("Hello.")  # A bad word list or model is an error now, not at each request.
     rewriter.models.warm()
     try:

@@ -1,72 +1,49 @@
-"""What the generator is trained on: written rewrites, typed in the many ways that people type.
+"""What the large writer is trained on: written rewrites, and its own outputs that were graded.
 
-A source and its rewrite are always restyled alike, so the model learns to copy its input's case,
-spacing and punctuation, and whatever harmless text lies around the rude part.
+A source and its rewrites are restyled alike, so the model learns to copy how its input is typed.
 """
 
 import random
-import re
-import string
+from collections import defaultdict
 
-from unbarb.corpora import comments
-from unbarb.corpora.rewrites import written_rewrites
+from unbarb.corpora.labelled import graded_rewrites, labelled_sentences
+from unbarb.corpora.respelling import disguised, tokenised
+from unbarb.corpora.rounds import Rounds
 from unbarb.files.pairs import Example
-from unbarb.text.lexicon import RUDE, SUSPECT
+from unbarb.read import read
+from unbarb.stages import SENDABLE
 
-_HARMLESS = 400
-_WORD = re.compile(r"\w+")
-_MARK = re.compile(r"(\.{2,}|[^\w\s'-])")
-_DISGUISES = [("[aeiou]", "*"), ("[aeiou]", ""), ("i", "1"), ("s", "$"), ("a", "@"), ("o", "0")]
+_MOST_FAILURES = 2
 
 
-def generator_mix() -> list[Example]:
-    rng = random.Random(0)
-    calm = [
-        text.strip()
-        for text in comments.calm_reddit()
-        if len(text) < 90 and SUSPECT.isdisjoint(_WORD.findall(text.lower()))
-    ]
-    pairs = [_restyle(pair, calm, rng) for pair in written_rewrites().items()]
-    pairs += [(text, text) for text in rng.sample(calm, _HARMLESS)]
-    return [Example(source, (rewrite,)) for source, rewrite in pairs]
+def generator_mix(rounds: Rounds) -> list[Example]:
+    """Grades of one round come from the model of that round, so the next one learns from them."""
+    failures, failed_in = defaultdict(list), {}
+    for graded in graded_rewrites():
+        if graded.verdict != SENDABLE and 0 < graded.round < (rounds.last or graded.round + 1):
+            failures[graded.source].append(graded.rewrite)
+            failed_in[graded.source] = graded.round
+    rng, examples = random.Random(rounds.last or 0), []
+    for row in labelled_sentences():
+        latest = max(row.round, failed_in.get(row.text, 0) + 1)
+        if row.rewrite and rounds.include(latest, row.text):
+            texts = [row.text, row.rewrite, *failures[row.text][-_MOST_FAILURES:]]
+            source, rewrite, *rejected = _restyled(list(map(as_read, texts)), rng)
+            if source != rewrite:
+                examples.append(Example(source, (rewrite,), rejected=tuple(rejected)))
+    return examples
 
 
-def _restyle(pair: tuple[str, ...], calm: list[str], rng: random.Random) -> tuple[str, ...]:
-    def chance(share: float) -> bool:
-        return rng.random() < share
-
-    if chance(0.4):
-        return tuple(map(_tokenised, pair))
-    if chance(0.1):
-        pair = (_disguised(pair[0], rng), pair[1])
-    if chance(0.2):
-        pair = tuple(text.rstrip(".,") for text in pair)
-    elif chance(0.25):
-        other = rng.choice(calm) if chance(0.85) else _link(rng)
-        first = other[-1] in ".!?" and chance(0.7)
-        pair = tuple(f"{other} {text}" if first else f"{text} {other}" for text in pair)
-    if chance(0.12):
-        pair = tuple(text.replace("'", "’") for text in pair)
-    if chance(0.2):
-        return tuple(text.lower() for text in pair)
-    return tuple(text.upper() for text in pair) if chance(0.01) else pair
+def as_read(text: str) -> str:
+    """As the pipeline gives it to a writer."""
+    return " ".join(passage.text for passage in read(text))
 
 
-def _tokenised(text: str) -> str:
-    """As research corpora have it: "i don 't know , sorry ."."""
-    return " ".join(re.sub(r"\b'\b", " '", _MARK.sub(r" \1 ", text.lower())).split())
-
-
-def _disguised(text: str, rng: random.Random) -> str:
-    def disguise(word: re.Match[str]) -> str:
-        if word[0].lower() not in RUDE:
-            return word[0]
-        forms = {word[0][0] + re.sub(*swap, word[0][1:], count=1) for swap in _DISGUISES}
-        return rng.choice(sorted(forms | {word[0].upper()}))
-
-    return _WORD.sub(disguise, text)
-
-
-def _link(rng: random.Random) -> str:
-    name = "".join(rng.choices(string.ascii_lowercase + string.digits, k=rng.randint(3, 7)))
-    return rng.choice([f"https://example.com/{name}", f"@{name}", f"#{name}", f"r/{name}"])
+def _restyled(texts: list[str], rng: random.Random) -> list[str]:
+    if rng.random() < 0.04:
+        return list(map(tokenised, texts))
+    if rng.random() < 0.06:
+        texts[0] = disguised(texts[0], texts[1], rng)
+    if rng.random() < 0.12:
+        texts = [text.rstrip(".") for text in texts]
+    return [text.lower() for text in texts] if rng.random() < 0.1 else texts

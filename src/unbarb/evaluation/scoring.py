@@ -17,7 +17,7 @@ from unbarb.evaluation.panels import Panel
 from unbarb.evaluation.statistics import Comparison, Estimate, Statistic, paired_test
 from unbarb.evaluation.systems import System
 from unbarb.files.pairs import Example, fingerprint
-from unbarb.text.canonical import canonical
+from unbarb.canonical import canonical
 
 _MEANS = ("sta", "sim", "fl", "j", "copies", "input_char_bleu", "entailed", "specific", "coverage")
 _COMPARED = ("j", "sta", "sim", "fl")

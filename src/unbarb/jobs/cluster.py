@@ -18,7 +18,6 @@ from unbarb import telemetry
 from unbarb.errors import InputError, UnbarbError, require_extra
 from unbarb.jobs.folder import Outcome, run_one
 from unbarb.jobs.job import Job, Worker
-from unbarb.pipeline.models import Models
 from unbarb.rewriter import Rewriter
 from unbarb.runtime.cores import usable_cores
 
@@ -53,7 +52,7 @@ def run_on_ray(
         hardware = job.rewriter.models.hardware
         workers, threads = divide(nodes, len(files), workers, hardware.threads)
         logger.info("Workers: %d. Threads for each: %d.", workers, threads)
-        models = Models(job.rewriter.models.name, replace(hardware, threads=threads))
+        models = job.rewriter.models.on(replace(hardware, threads=threads))
         largest_first = sorted(files, key=lambda pair: -pair[0].stat().st_size)
         items = [{"source": str(source), "output": str(output)} for source, output in largest_first]
         results = ray.data.from_items(items, override_num_blocks=len(items)).map(

@@ -35,7 +35,7 @@ class Job:
         return {
             "task": self.task,
             **self.rewriter.models.describe(),
-            **vars(options),
+            **{name: value for name, value in vars(options).items() if name != "explain"},
             "allow": sorted(options.allow),
             "block": sorted(options.block),
             **vars(self.table_options),

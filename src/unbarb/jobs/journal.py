@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from unbarb.errors import InputError
 from unbarb.files.atomic import beside
 from unbarb.jobs.job import Job, Verdict
 
+logger = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 _LOCK_SECONDS = 5  # A killed worker may take a moment to let go.
 
@@ -25,11 +28,17 @@ def identify(job: Job, source: Path) -> dict[str, Any]:
 
 
 def require_same(stored: dict[str, Any], identity: dict[str, Any], output: Path) -> None:
-    """A setting that `stored` predates is no change."""
-    if changed := [key for key in stored if stored[key] != identity.get(key)]:
+    """A setting that `stored` predates is no change. An upgrade's new models are only noted."""
+    if changed := [key for key in stored if key != "shipped" and stored[key] != identity.get(key)]:
         raise InputError(
             f"Work on {output} was begun with another {', '.join(changed)}. Use the same input "
             "and settings to go on, or add --restart to discard that work."
+        )
+    if stored.get("shipped") != identity["shipped"]:
+        logger.warning(
+            "Work on %s was begun with other versions of the shipped models. Its finished rows "
+            "are kept. Add --restart to do them again.",
+            output,
         )
 
 

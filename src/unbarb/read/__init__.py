@@ -1,6 +1,7 @@
 """Read a text as a person sees it: sentences of prose that map back to the source."""
 
-from unbarb.read.layout import Markup
+
+from unbarb.options import Markup
 from unbarb.read.markup import check_nesting
 from unbarb.read.passage import Passage
 from unbarb.read.reader import read, warm

@@ -10,7 +10,8 @@ from html import unescape
 from html.entities import html5
 from html.parser import HTMLParser
 
-from unbarb.read.layout import Layout, Markup
+from unbarb.options import Markup
+from unbarb.read.layout import Layout
 from unbarb.read.prose import Change, Span
 from unbarb.read.tags import Role, Tag, mark_tags
 

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from unbarb.errors import InputError
 from unbarb.read.prose import Change, Span
 
-Markup = Literal["auto", "markdown", "html", "bbcode", "none"]
 MAX_DEPTH = 40
 
 

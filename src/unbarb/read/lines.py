@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from unbarb.read.layout import Markup
+from unbarb.options import Markup
 from unbarb.read.prose import BREAK, Change, Prose, at_line_starts
 
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[\ T]"

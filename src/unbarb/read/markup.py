@@ -4,7 +4,8 @@ import re
 from typing import get_args
 
 from unbarb.errors import InputError
-from unbarb.read.layout import MAX_DEPTH, Layout, Markup, Pair
+from unbarb.options import Markup
+from unbarb.read.layout import MAX_DEPTH, Layout, Pair
 
 _DIALECTS = get_args(Markup)
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\u2028\u2029]")

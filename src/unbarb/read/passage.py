@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from unbarb.read.layout import Markup, Pair
+from unbarb.options import Markup
+from unbarb.read.layout import Pair
 from unbarb.read.prose import Span
 
 

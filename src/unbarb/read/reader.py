@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import regex
 
+from unbarb.options import Markup
 from unbarb.read import language
 from unbarb.read.characters import as_seen
-from unbarb.read.layout import Layout, Markup, Pair, outermost
+from unbarb.read.layout import Layout, Pair, outermost
 from unbarb.read.lines import find_gaps, without_prefixes
 from unbarb.read.markup import find_markup
 from unbarb.read.passage import Passage

@@ -53,7 +53,7 @@ router = APIRouter()
 def create_app(rewriter: Rewriter, settings: Settings | None = None) -> FastAPI:
     """An ASGI application. It warms the models before it takes a request."""
     settings = settings or Settings()
-    scheduler = Scheduler(rewriter.models, settings.max_queue)
+    scheduler = Scheduler(rewriter, settings.max_queue)
     metrics = Metrics(lambda: len(scheduler.waiting()))
 
     @asynccontextmanager

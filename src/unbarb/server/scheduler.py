@@ -11,10 +11,7 @@ from typing import Any
 
 from unbarb.errors import InputError
 from unbarb.options import Options
-from unbarb.pipeline.detect import Finding
-from unbarb.pipeline.models import Models
-from unbarb.rewriter import Batch, Outcome, to_rewrite, to_score
-from unbarb.text.sentences import Passage, split_sentences
+from unbarb.rewriter import Excerpt, Finding, Outcome, Rewriter, needs_models, to_rewrite, to_score
 
 logger = logging.getLogger(__name__)
 
@@ -37,35 +34,34 @@ class Work:
         self.texts, self.options, self.rewrite = texts, options, rewrite
         self.size = sum(map(len, texts))
         self.future: Future[list[Any]] = Future()
-        self.unread: deque[tuple[int, Passage]] = deque()
+        self.unread: deque[tuple[int, Excerpt]] = deque()
         self.flagged: deque[tuple[int, Finding]] = deque()
         self.split = 0
         self.findings: list[list[Finding]] = [[] for _ in texts]
-        self.outcomes: list[dict[int, Outcome]] = [{} for _ in texts]
+        self.outcomes: dict[int, Outcome] = {}  # By the finding's id.
 
-    def read_ahead(self) -> None:
+    def read_ahead(self, rewriter: Rewriter) -> None:
         while len(self.unread) < _READ_AHEAD and self.split < len(self.texts):
-            self.unread.extend((self.split, s) for s in split_sentences(self.texts[self.split]))
+            sentences = rewriter.read(self.texts[self.split], self.options)
+            self.unread.extend((self.split, sentence) for sentence in sentences)
             self.split += 1
 
     def finish_if_done(self) -> None:
         if self.split < len(self.texts) or self.unread or self.flagged or self.future.done():
             return
         results = [
-            to_rewrite(text, [outcomes[f.sentence.start] for f in findings])
+            to_rewrite(text, [self.outcomes[id(finding)] for finding in findings])
             if self.rewrite
-            else to_score(text, findings, self.options)
-            for text, findings, outcomes in zip(
-                self.texts, self.findings, self.outcomes, strict=True
-            )
+            else to_score(text, findings)
+            for text, findings in zip(self.texts, self.findings, strict=True)
         ]
         with suppress(InvalidStateError):  # Its client may leave at any moment.
             self.future.set_result(results)
 
 
 class Scheduler:
-    def __init__(self, models: Models, capacity: int) -> None:
-        self._models, self._capacity = models, capacity
+    def __init__(self, rewriter: Rewriter, capacity: int) -> None:
+        self._rewriter, self._capacity = rewriter, capacity
         self._queue: list[Work] = []
         self._changed, self._stopping = threading.Condition(), False
         self.thread = threading.Thread(target=self._run, name="unbarb", daemon=True)
@@ -105,7 +101,7 @@ class Scheduler:
 
     def _turn(
         self,
-        step: Callable[[Batch, list[tuple[Work, int, Any]]], None],
+        step: Callable[[Options, list[tuple[Work, int, Any]]], None],
         limits: tuple[int, int],
         pending: Callable[[Work], deque[tuple[int, Any]]],
     ) -> None:
@@ -119,7 +115,7 @@ class Scheduler:
                 words = 0
                 for index, item in pending(work):
                     groups[work.options].append((work, index, item))
-                    if (words := words + len(getattr(item, "sentence", item).words)) >= each:
+                    if (words := words + 1 + item.passage.text.count(" ")) >= each:
                         break
                 room -= words
                 served += [work] if words else []
@@ -127,11 +123,11 @@ class Scheduler:
         for options, items in groups.items():
             works = list(dict.fromkeys(work for work, _, _ in items))
             try:
-                step(Batch(self._models, options), items)
+                step(options, items)
             except Exception:  # One request's fault must not fail the others.
                 for work in works:
                     with self._failing(work):
-                        step(Batch(self._models, options), [i for i in items if i[0] is work])
+                        step(options, [i for i in items if i[0] is work])
             for work in works:
                 with self._failing(work):
                     work.finish_if_done()
@@ -139,26 +135,25 @@ class Scheduler:
             with self._changed:  # Those who have had their turn go to the back.
                 self._queue.sort(key=served.__contains__)
 
-    def _unread(self, work: Work) -> deque[tuple[int, Passage]]:
-        work.read_ahead()
+    def _unread(self, work: Work) -> deque[tuple[int, Excerpt]]:
+        work.read_ahead(self._rewriter)
         return work.unread
 
-    def _detect(self, batch: Batch, items: list[tuple[Work, int, Passage]]) -> None:
-        findings = batch.detector.examine_sentences(sentence for _, _, sentence in items)
+    def _detect(self, options: Options, items: list[tuple[Work, int, Excerpt]]) -> None:
+        findings = self._rewriter.detect([sentence for _, _, sentence in items], options)
         for (work, index, _), finding in zip(items, findings, strict=True):
             work.unread.popleft()
             work.findings[index].append(finding)
-            if work.rewrite and batch.to_generate(finding):
+            if work.rewrite and needs_models(finding):
                 work.flagged.append((index, finding))
             elif work.rewrite:
-                [outcome] = batch.resolve([(work.texts[index], finding)])
-                work.outcomes[index][finding.sentence.start] = outcome
+                [work.outcomes[id(finding)]] = self._rewriter.resolve([finding], options)
 
-    def _rewrite(self, batch: Batch, items: list[tuple[Work, int, Finding]]) -> None:
-        outcomes = batch.resolve([(work.texts[index], found) for work, index, found in items])
-        for (work, index, finding), outcome in zip(items, outcomes, strict=True):
+    def _rewrite(self, options: Options, items: list[tuple[Work, int, Finding]]) -> None:
+        outcomes = self._rewriter.resolve([finding for _, _, finding in items], options)
+        for (work, _, finding), outcome in zip(items, outcomes, strict=True):
             work.flagged.popleft()
-            work.outcomes[index][finding.sentence.start] = outcome
+            work.outcomes[id(finding)] = outcome
 
     @contextmanager
     def _failing(self, work: Work) -> Iterator[None]:

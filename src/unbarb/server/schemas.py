@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from unbarb.options import Policy
+from unbarb.options import Markup, Unresolved
 from unbarb.results import Rewrite, Score
-from unbarb.text.phrases import Phrases
+from unbarb.wordlists import WordList
 
 MAX_TEXTS = 256
 
@@ -21,7 +21,7 @@ def _whole_characters(text: str) -> str:
 
 
 def _listable(phrase: str) -> str:
-    Phrases([phrase])
+    WordList([phrase])
     return phrase
 
 
@@ -44,6 +44,7 @@ class ScoreRequest(BaseModel):
     threshold: Annotated[float, Field(gt=0, le=1, allow_inf_nan=False)] | None = None
     allow: Words | None = None
     block: Words | None = None
+    markup: Markup | None = None
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -55,8 +56,10 @@ class ScoreRequest(BaseModel):
 class RewriteRequest(ScoreRequest):
     """Give `text` or `texts`. An option that is left out has the server's value."""
 
-    unresolved: Policy | None = None
+    unresolved: Unresolved | None = None
     alternatives: Annotated[int, Field(ge=0, le=3)] | None = None
+    min_sendable: Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)] | None = None
+    explain: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,5 @@ def _entailed_outputs(
     parts = [sources[worker::workers] for worker in range(workers)]
     outputs = spread(generator.generate, parts, workers)
     pairs = list(zip(chain(*parts), chain(*outputs), strict=True))
-    return {
-        source: [[(text, 0.0)], []] for source, text in selector.entailed(selector.civil(pairs))
-    }
+    passing = selector.entailed(list(selector.civil(pairs)))
+    return {source: [[(text, 0.0)], []] for source, text in passing}

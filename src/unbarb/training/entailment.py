@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from unbarb.errors import ModelError
-from unbarb.text.canonical import canonical
+from unbarb.canonical import canonical
 
 Pair = tuple[str, str]
 

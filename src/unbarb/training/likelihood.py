@@ -41,7 +41,10 @@ def score_texts(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Sco
 
 
 def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> Scored:
-    """`score_texts` with less arithmetic, for a model without dropout."""
+    """`score_texts` with less arithmetic, for a model without dropout.
+
+    If the batch has a `vocabulary`, a frozen output layer's softmax is over those tokens alone.
+    """
     labels, owners, mask = batch["labels"], batch["owners"], batch["attention_mask"]
     tokens, real, rows = batch["input_ids"], labels != PADDING, owners.tolist()
     sources = Distinct.of(tokens, mask, range(len(tokens)))
@@ -72,7 +75,9 @@ def score_distinct(model: Any, wrapped: nn.Module, batch: dict[str, Tensor]) -> 
     bias = getattr(model, "final_logits_bias", head.weight.new_zeros(len(head.weight))).flatten()
     places, wanted = written.places[real], labels[real]
     chosen = (last[0].index_select(0, places) * head.weight[wanted]).sum(1) + bias[wanted]
-    return _by_row(chosen - log_partition(last[0], head.weight, bias).index_select(0, places), real)
+    among = batch.get("vocabulary", slice(None))
+    totals = log_partition(last[0], head.weight[among], bias[among])
+    return _by_row(chosen - totals.index_select(0, places), real)
 
 
 def _by_row(tokens: Tensor, real: Tensor) -> Scored:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def load_splits(recipe: Recipe) -> Splits:
     if recipe.pairs:
         return make_splits(read_pairs(recipe.pairs), share=share, validation=validation)
     if recipe.dataset == "generator":
-        return make_splits(generator_mix(), share=share, validation=validation)
+        return make_splits(generator_mix(recipe.rounds), share=share, validation=validation)
     splits = load_paired(str(recipe.dataset), share)
     if validation is None:
         return splits
@@ -117,7 +118,7 @@ class PairedTask(Task):
             negatives += [list(range(len(texts), len(texts) + len(own)))] * len(item.targets)
             texts, owners = texts + own, owners + [row] * len(own)
         labels = pad(texts, PADDING)
-        return {
+        batch = {
             "input_ids": pad([item.tokens for item in items], self.tokenizer.pad_token_id),
             "attention_mask": pad([[1] * len(item.tokens) for item in items], 0),
             "labels": labels,
@@ -125,6 +126,10 @@ class PairedTask(Task):
             "owners": torch.tensor(owners),
             "negatives": pad(negatives, -1).long(),
         }
+        if self.recipe.short_softmax:
+            own = [token for item in items for token in item.copy] + labels[labels >= 0].tolist()
+            batch["vocabulary"] = torch.tensor(sorted({*self._short_list, *own}))
+        return batch
 
     def losses(self, model: nn.Module, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         rows = batch["negatives"]
@@ -151,10 +156,11 @@ class PairedTask(Task):
         pairs = sum(len(item.targets) for item in self.train)
         return Metadata(
             lowercase=self._lowercase,
-            short_list=self._short_list() if self.recipe.short_list else [],
+            short_list=self._short_list if self.recipe.short_list else [],
             provenance={"training_pairs": pairs},
         )
 
+    @cached_property
     def _short_list(self) -> list[int]:
         """The tokens that some target has and its source lacks, the base's, and the end token."""
         new = (set(target) - set(item.copy) for item in self.train for target in item.targets)

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from unbarb.corpora.paired import VALIDATION_SHARE
+from unbarb.corpora.rounds import Rounds
 from unbarb.errors import InputError
 from unbarb.files.text import read_text
 from unbarb.paths import GENERATOR, SHIPPED
@@ -47,6 +48,8 @@ class Recipe(BaseModel):
     bottleneck: bool = False
 
     dataset: str | None = None
+    data_round: int | None = Field(None, ge=1)
+    replay: float = Field(1.0, ge=0, le=1)
     pairs: Path | None = None
     corpus: dict[str, Path] = {}
     labelled: Path | None = None
@@ -81,7 +84,14 @@ class Recipe(BaseModel):
     patience: int = Field(3, ge=0)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     short_list: bool = False
+    short_softmax: bool = False
     save_fp16: bool = False
+    save_int8: bool = False
+    bf16: bool = False
+
+    @property
+    def rounds(self) -> Rounds:
+        return Rounds(self.data_round, self.replay)
 
     @model_validator(mode="before")
     @classmethod
@@ -113,6 +123,14 @@ class Recipe(BaseModel):
             raise ValueError("self_train, entailment and easy_share need own_candidates")
         if self.only_unentailed and not (self.entailment and self.self_train):
             raise ValueError("only_unentailed needs entailment and self_train")
+        return self
+
+    @model_validator(mode="after")
+    def _storage_suits_model(self) -> Self:
+        if self.save_int8 and (self.lora_rank or self.objective != "classifier"):
+            raise ValueError("save_int8 is for a 'classifier' with lora_rank 0")
+        if self.short_softmax and not self.short_list:
+            raise ValueError("short_softmax needs short_list")
         return self
 
     @model_validator(mode="after")

@@ -1,27 +1,25 @@
-"""Score rewrites by toxicity, meaning and fluency, with models that judge no result."""
+"""Score rewrites by the detector, the critic and fluency, with models that judge no result."""
 
 import re
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from rapidfuzz.distance import Indel
 from transformers import AutoModelForCausalLM
 
+from unbarb.canonical import canonical
+from unbarb.check.checks import TOXICITY_MARGIN
+from unbarb.check.exact import numbers
 from unbarb.files.pairs import Example
 from unbarb.pretrained import load_model, load_tokenizer
-from unbarb.rewriter import Batch, Rewriter
+from unbarb.rewriter import Rewriter
 from unbarb.runtime.hub import locate
-from unbarb.text.canonical import canonical
-from unbarb.text.changes import find_changes, is_detail
-from unbarb.text.faults import content
-from unbarb.text.sentences import split_sentences
 from unbarb.training.distinct import Distinct, packed_linears
 from unbarb.training.entailment import Entailment, Pair
 from unbarb.training.task import pad
 
 # Fluency is a mean log-probability per token, less a little for length, which likely words pad.
-_TOXICITY, _MEANING, _FLUENCY, _ENTAILED = -2.0, 3.0, 0.7, 2.0
+_TOXICITY, _SENDABLE, _FLUENCY, _ENTAILED = -2.0, 3.0, 0.7, 2.0
 _WORD_COST = 0.04
 _NEARBY_WORDS = 2
 _BATCH = 32
@@ -41,42 +39,38 @@ class Selector:
         """For each example, the scores of the references and candidates that pass every check."""
         if not examples:
             return []
-        batch = Batch(self._rewriter.models, self._rewriter.options)
         faithful = [
-            [text for text in dict.fromkeys([*example.references, *own]) if follows(example, text)]
+            (example.source, text)
+            for example, own in zip(examples, candidates, strict=True)
+            for text in dict.fromkeys([*example.references, *own])
+            if follows(example, text)
+        ]
+        toxicity = self.civil(faithful)
+        verdicts = zip(toxicity, self._rewriter.criticise(list(toxicity)), strict=True)
+        sendable = {pair: p for pair, p in verdicts if p >= self._rewriter.options.min_sendable}
+        entailed = self.entailed(list(sendable))
+        groups = [
+            [t for t in dict.fromkeys([*example.references, *own]) if (example.source, t) in entailed]
             for example, own in zip(examples, candidates, strict=True)
         ]
-        texts = [text for group in faithful for text in group]
-        toxicity = dict(zip(texts, batch.detector.toxicity(texts), strict=True))
-        passing = [
-            [(example.source, text) for text in group if _passes(example.source, text, batch)]
-            for example, group in zip(examples, faithful, strict=True)
-        ]
-        entailed = self.entailed([pair for group in passing for pair in group])
-        groups = [[text for s, text in group if (s, text) in entailed] for group in passing]
         # A lone candidate needs no score to win.
-        rivals = [text for group in groups if len(group) > 1 for text in group]
-        fluency = self.fluency(rivals)
-        texts = [*(example.source for example in examples), *rivals]
-        vectors = batch.models.meaning.encode(texts)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        vector = dict(zip(texts, vectors, strict=True))
+        fluency = self.fluency([text for group in groups if len(group) > 1 for text in group])
 
         def score(source: str, text: str) -> float:
-            meaning = float(vector[source] @ vector[text])
             fluent = fluency[text] - _WORD_COST * len(_edited(_words(source), text)[1])
-            total = _TOXICITY * toxicity[text] + _MEANING * meaning + _FLUENCY * fluent
-            return total + _ENTAILED * (entailed[source, text] - 1)
+            total = _TOXICITY * toxicity[source, text] + _SENDABLE * sendable[source, text]
+            return total + _FLUENCY * fluent + _ENTAILED * (entailed[source, text] - 1)
 
         return [
             {text: score(example.source, text) if len(group) > 1 else 0.0 for text in group}
             for example, group in zip(examples, groups, strict=True)
         ]
 
-    def civil(self, pairs: Sequence[Pair]) -> list[Pair]:
-        batch = Batch(self._rewriter.models, self._rewriter.options)
-        batch.detector.toxicity([text for _, text in pairs])  # Together, for the checks to reuse.
-        return [(source, text) for source, text in pairs if batch.checker.is_civil(text)]
+    def civil(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
+        """The sources and rewrites that the pipeline's detector would pass, with their toxicity."""
+        limit = TOXICITY_MARGIN * self._rewriter.options.threshold
+        scores = zip(pairs, self._rewriter.score_many(text for _, text in pairs), strict=True)
+        return {pair: score.toxicity for pair, score in scores if score.toxicity < limit}
 
     def entailed(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
         """The sources and rewrites that are likelier entailed than not, with how likely."""
@@ -115,10 +109,9 @@ def follows(example: Example, text: str) -> bool:
     for reference in example.references:
         allowed, said = _edited(source, reference)
         near = {p + step for p in allowed for step in range(-_NEARBY_WORDS, _NEARBY_WORDS + 1)}
-        new, most = content(added), len(content(said))
-        short = len(added) <= len(said) + 1 and len(set(new)) == len(new)
-        if places <= near and short and min(1, most) <= len(new) <= most:
-            return bool(_words(text))
+        as_much = min(1, len(said)) <= len(added) <= len(said) + 1
+        if places <= near and as_much and len(set(added)) == len(added):
+            return bool(_words(text)) and numbers(text) == numbers(example.source)
     return False
 
 
@@ -132,16 +125,3 @@ def _edited(source: list[str], text: str) -> tuple[set[int], list[str]]:
     edits = Indel.editops(source, words)
     added = [words[edit.dest_pos] for edit in edits if edit.tag == "insert"]
     return {edit.src_pos for edit in edits}, added
-
-
-def _passes(source: str, text: str, batch: Batch) -> bool:
-    sentences = split_sentences(source)
-    if len(sentences) != 1:  # The other checks compare one sentence with its rewrite.
-        return batch.checker.is_civil(text)
-    [sentence] = sentences
-    # The pipeline would put a deleted name or number back, but the model should keep it.
-    details = [word for index, word in enumerate(sentence.words) if is_detail(sentence, index)]
-    if any(sentence.spelling(word).lower() not in text.lower() for word in details):
-        return False
-    changes = find_changes(sentence, text)
-    return batch.checker.is_civil(text) and not batch.checker.flaw(sentence, changes)

@@ -11,6 +11,7 @@ from safetensors import safe_open
 from unbarb.errors import ModelError
 from unbarb.runtime.hub import weight_files
 from unbarb.runtime.lora import lora_scale, refuse
+from unbarb.runtime.stored_int8 import SCALE
 
 # The same tensor's name differs by these between a bare model, one with a head, and an adapter.
 _WRAPPERS = re.compile(r"^(base_model\.model\.)?(model\.|bert\.)?|\.base_layer(?=\.)")
@@ -47,7 +48,8 @@ class Weights:
 
     def _read(self, name: str) -> np.ndarray:
         file, key = self._places[name]
-        return np.asarray(file.get_tensor(key), dtype=np.float32)
+        tensor = np.asarray(file.get_tensor(key), dtype=np.float32)
+        return tensor * self._read(name + SCALE) if name + SCALE in self else tensor
 
 
 def _places(folder: Path) -> dict[str, tuple[Any, str]]:

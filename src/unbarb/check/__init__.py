@@ -1,0 +1,1 @@
+"""Whether a candidate may stand in for its source."""

@@ -1,0 +1,50 @@
+"""The faults of a candidate that need no judgement."""
+
+import re
+
+from unbarb.detect.findings import ALLOWED_READING, Finding, allowed_words, excused
+from unbarb.edits import to_edits
+from unbarb.options import Options
+from unbarb.results import Edit
+from unbarb.wordlists import WORD, word_list
+
+# With a unit or an ending such as "nd". Digits further inside a word are a disguise, as in "sh1t".
+_NUMBER = re.compile(r"(?<![\w*])[$€£#+-]?\d+(?:[.,:/]\d+)*(?:%|(?=[^\W\d]{0,3}(?![\w*])))")
+_READING = re.compile(rf"\b{ALLOWED_READING}\b(?!['’]\w)", re.IGNORECASE)
+
+
+def exact_edits(finding: Finding, candidate: str, options: Options) -> list[Edit] | str:
+    """The edits that turn the sentence into `candidate`, or else the name of its fault."""
+    passage = finding.passage
+    if (restored := _with_allowed_words(passage.text, candidate, options)) is None:
+        return "allowed_word_changed"
+    if word_list(tuple(options.block)).find(restored) or {*finding.blocked} & {*passage.stand_ins}:
+        return "blocked_word"
+    spelled_out = [passage.spelling(finding.source, *span) for span in passage.stand_ins]
+    prose = restored
+    for spelling in spelled_out:
+        prose = prose.replace(spelling, " ")
+    if numbers(prose) != numbers(passage.text):
+        return "number_changed"
+    if not candidate:
+        return "link_or_markup_changed" if passage.stand_ins else []
+    if not WORD.search(candidate):
+        return "no_words"
+    edits = to_edits(finding.source, passage, restored)
+    return "link_or_markup_changed" if edits is None else edits or "unchanged"
+
+
+def numbers(text: str) -> list[str]:
+    return _NUMBER.findall(text)
+
+
+def _with_allowed_words(text: str, candidate: str, options: Options) -> str | None:
+    """The writer read another word in place of each allowed one. None if it did not keep them."""
+    if not (allowed := allowed_words(text, options)):
+        return candidate
+    spans = sorted({*allowed, *(match.span() for match in _READING.finditer(text))})
+    candidate = excused(candidate, options)
+    if len(_READING.findall(candidate)) != len(spans):
+        return None
+    words = (text[start:end] for start, end in spans)
+    return _READING.sub(lambda _: next(words), candidate)

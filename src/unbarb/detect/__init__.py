@@ -1,0 +1,1 @@
+"""From sentences to the probability of each category."""

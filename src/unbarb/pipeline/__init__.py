@@ -1,1 +1,0 @@
-"""The steps that `Rewriter` puts together, and the models behind them."""

@@ -1,0 +1,1 @@
+"""From a toxic sentence to what stands in its place."""

@@ -1,0 +1,81 @@
+"""Put a text's sentences together as its result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+from unbarb.detect.findings import Finding
+from unbarb.edits import replacing
+from unbarb.resolve.outcomes import Outcome
+from unbarb.results import Edit, Rewrite, Score, SentenceScore, Status, apply_edits
+from unbarb.stages import CATEGORIES
+
+
+def to_rewrite(source: str, outcomes: Sequence[Outcome]) -> Rewrite:
+    if any(map(_makes_a_point, outcomes)):
+        outcomes = [_dropped(outcome) if outcome.bare else outcome for outcome in outcomes]
+    edits = _joined(source, [edit for outcome in outcomes for edit in outcome.edits])
+    statuses = {"clean", *(outcome.sentence.status for outcome in outcomes)}
+    return Rewrite(
+        source=source,
+        text=apply_edits(source, edits),
+        status=next(status for status in get_args(Status) if status in statuses),
+        edits=edits,
+        toxicity_after=max((outcome.toxicity_after for outcome in outcomes), default=0.0),
+        sentences=tuple(outcome.sentence for outcome in outcomes),
+        **_worst([outcome.finding for outcome in outcomes]),
+    )
+
+
+def to_score(source: str, findings: Sequence[Finding]) -> Score:
+    sentences = tuple(
+        SentenceScore(
+            finding.passage.start,
+            finding.passage.end,
+            finding.decision.toxicity,
+            finding.categories["threat"],
+            finding.categories["identity_attack"],
+            finding.supported,
+            finding.categories,
+            finding.decision.flags,
+        )
+        for finding in findings
+    )
+    toxic = any(finding.decision.toxic for finding in findings)
+    return Score(source=source, toxic=toxic, sentences=sentences, **_worst(findings))
+
+
+def _worst(findings: Sequence[Finding]) -> dict[str, Any]:
+    flags = {flag for finding in findings for flag in finding.decision.flags}
+    return {
+        "toxicity": max((finding.decision.toxicity for finding in findings), default=0.0),
+        "categories": {
+            name: max((finding.categories[name] for finding in findings), default=0.0)
+            for name in CATEGORIES
+        },
+        "flags": tuple(name for name in CATEGORIES if name in flags),
+    }
+
+
+def _makes_a_point(outcome: Outcome) -> bool:
+    words = any(map(str.isalnum, outcome.finding.passage.text))
+    return words and outcome.sentence.status != "unresolved"
+
+
+def _dropped(outcome: Outcome) -> Outcome:
+    finding, sentence = outcome.finding, replace(outcome.sentence, status="rewritten", reason=None)
+    return Outcome(finding, sentence, 0.0, replacing(finding.source, finding.passage, ""))
+
+
+def _joined(source: str, edits: list[Edit]) -> tuple[Edit, ...]:
+    """Neighbours that are deleted may both claim the space between them, and leave the one before."""
+    joined: list[Edit] = []
+    for edit in edits:
+        if joined and edit.start < joined[-1].end:
+            last = joined.pop()
+            start, floor = last.start, joined[-1].end if joined else 0
+            while not last.replacement and start > floor and source[start - 1] == " ":
+                start -= 1
+            edit = Edit(start, max(last.end, edit.end), last.replacement + edit.replacement)
+        joined.append(edit)
+    return tuple(joined)
