@@ -29,6 +29,13 @@ class Label:
         parts = codes.strip("-x").partition("?")[::2]
         return cls(*(frozenset(_CODES[code] for code in part) for part in parts))
 
+    @property
+    def toxic(self) -> bool | None:
+        """Whether the default policy would edit it. None where moderators would split."""
+        if self.certain.intersection(EDITED):
+            return True
+        return None if self.doubtful.intersection(EDITED) else False
+
 
 @dataclass(frozen=True)
 class LabelledSentence:
@@ -65,12 +72,17 @@ def graded_rewrites() -> Iterator[GradedRewrite]:
 
 
 def judged_comments(part: Part) -> Iterator[tuple[Comment, bool | None]]:
-    """Whole English comments, and whether each is toxic. None where moderators would split."""
+    """Whole English comments, and whether each is toxic."""
     for _, (file, row, codes) in _rows("comments.tsv"):
         if codes != "x" and (comment := comments_of(file)[int(row)]).part == part:
-            label = Label.parse(codes)
-            toxic, unsure = (bool(found & {*EDITED}) for found in (label.certain, label.doubtful))
-            yield comment, None if unsure and not toxic else toxic
+            yield comment, Label.parse(codes).toxic
+
+
+def labelled_twice() -> Iterator[tuple[bool | None, bool | None]]:
+    """Whether two independent readers found each sentence of a sample toxic."""
+    first = {tuple(cells[:4]): cells[4] for _, cells in _rows("sentences-*.tsv")}
+    for _, (*place, codes) in _rows("second-reader.tsv"):
+        yield Label.parse(first[tuple(place)]).toxic, Label.parse(codes).toxic
 
 
 def sentence_at(file: str, row: int, start: int, end: int) -> str:
