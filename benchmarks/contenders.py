@@ -54,7 +54,7 @@ def ctranslate2(folder, threads, workers=1):
     return generate, generate
 
 
-def ctranslate2_lanes(folder, threads):
+def ctranslate2_workers(folder, threads):
     """A batch for each core: better for many sentences, and worse for one."""
     return ctranslate2(folder, 1, workers=threads)
 
@@ -68,7 +68,7 @@ def unbarb(_, threads):
 
 # Each gives two functions: the bare generation, and what its user would call on a comment.
 CONTENDERS = {
-    make.__name__: make for make in (transformers, ctranslate2, ctranslate2_lanes, unbarb)
+    make.__name__: make for make in (transformers, ctranslate2, ctranslate2_workers, unbarb)
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Read a text as a person sees it: sentences of prose that map back to the source."""
 
-
 from unbarb.options import Markup
 from unbarb.read.markup import check_nesting
 from unbarb.read.passage import Passage

@@ -8,6 +8,7 @@ from typing import Any
 
 from unbarb.errors import InputError, ModelError
 from unbarb.files.atomic import beside, replacing
+from unbarb.paths import GENERATOR
 from unbarb.runtime.metadata import FILE_NAME, Metadata, read_json
 from unbarb.training.identity import DATA_VERSION
 from unbarb.training.recipe import MODEL_KEYS, Recipe
@@ -18,6 +19,9 @@ CHECKPOINTS = "checkpoints"
 _RUN = "run.json"
 _STATE = "trainer_state.json"  # The Trainer writes this last.
 _FORMAT_VERSION = 1
+_SHIPPED_BASE = "the base model's weights"
+# `weights_hash` of each generator that an earlier release shipped.
+_RELEASED_GENERATORS = ("1db6c76cb717",)
 
 
 def is_finished(output: Path, identity: dict[str, Any]) -> bool:
@@ -89,6 +93,9 @@ def differences(stored: dict[str, Any], identity: dict[str, Any]) -> list[str]:
 
 def _require_same(output: Path, stored: dict[str, Any], identity: dict[str, Any]) -> None:
     changed = differences(stored, identity)
+    if _SHIPPED_BASE in changed and _began_from_shipped(stored, identity["recipe"]):
+        changed.remove(_SHIPPED_BASE)
+        logger.warning("%s holds a run from an earlier shipped generator, and keeps to it.", output)
     if changed == ["the data"] and _project_changed_data(stored, identity["recipe"]):
         logger.warning(
             "%s holds a run whose texts this version of unbarb prepares differently. "
@@ -108,6 +115,12 @@ def _project_changed_data(stored: dict[str, Any], recipe: dict[str, Any]) -> boo
     split_anew = recipe["objective"] == "cae" and recipe["labelled"] is not None
     changed = split_anew or recipe["dataset"] in ("detector", "generator")
     return "data_version" not in stored and same_files and changed
+
+
+def _began_from_shipped(stored: dict[str, Any], recipe: dict[str, Any]) -> bool:
+    """A checkpoint holds all that a run took from the shipped generator, so it can go on."""
+    now = recipe["base"] == GENERATOR.name
+    return now and stored["base_hash"] in _RELEASED_GENERATORS
 
 
 def _write(path: Path, content: dict[str, Any]) -> None:

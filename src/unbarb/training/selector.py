@@ -50,7 +50,11 @@ class Selector:
         sendable = {pair: p for pair, p in verdicts if p >= self._rewriter.options.min_sendable}
         entailed = self.entailed(list(sendable))
         groups = [
-            [t for t in dict.fromkeys([*example.references, *own]) if (example.source, t) in entailed]
+            [
+                t
+                for t in dict.fromkeys([*example.references, *own])
+                if (example.source, t) in entailed
+            ]
             for example, own in zip(examples, candidates, strict=True)
         ]
         # A lone candidate needs no score to win.
