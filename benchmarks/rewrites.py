@@ -54,10 +54,10 @@ def load(folder):
 
 
 def sheet(folder):
-    lines = (
-        f"{number} {'# ' * (text is None)}{' ¶ '.join(filter(None, (text or source).splitlines()))}\n"
-        for number, (source, text) in enumerate(load(folder)[1], 1)
-    )
+    lines = []
+    for number, (source, text) in enumerate(load(folder)[1], 1):
+        joined = " ¶ ".join(filter(None, (text or source).splitlines()))
+        lines.append(f"{number} {'# ' * (text is None)}{joined}\n")
     Path(folder, "sheet.txt").write_text("".join(lines), encoding="utf-8")
 
 

@@ -12,6 +12,7 @@ from sentence_transformers.sentence_transformer import modules
 from transformers import BertForMaskedLM
 
 from unbarb import InputError
+from unbarb.canonical import canonical
 from unbarb.evaluation import System, evaluate, load_panel, panels
 from unbarb.evaluation.baselines import from_baseline, infill
 from unbarb.evaluation.difficulty import derive_grade
@@ -20,7 +21,6 @@ from unbarb.evaluation.overlap import against_references, character_bleu
 from unbarb.evaluation.statistics import Statistic, paired_test
 from unbarb.files.pairs import Example
 from unbarb.paths import JUDGE
-from unbarb.canonical import canonical
 
 EXAMPLES = [Example(source, (reference,)) for source, reference in tiny.toy_pairs(12)]
 REFERENCES = [example.references[0] for example in EXAMPLES]

@@ -64,12 +64,53 @@ def test_disguises_are_seen_through(rewriter, disguise):
     )
 
 
+@pytest.mark.parametrize(
+    ("source", "kept", "gone"),
+    [
+        ("What imbecile unplugged the router?", "Who unplugged the router?", "imbecile"),
+        ("The new menu is ugly as sin and slow as shit.", "slow", " as shit"),
+        ("These clowns lost my parcel twice.", " lost my parcel twice.", "clowns"),
+        ("Honestly the battery life sucks.", "Honestly the battery life is ", "suck"),
+        ("I don't give a damn who wrote it.", "I don't care who wrote it.", "damn"),
+        ("Oops, bloody spellcheck!", "spellcheck!", "not"),
+    ],
+)
+def test_a_sentence_is_rebuilt_and_nothing_is_invented(rewriter, source, kept, gone):
+    result = rewriter.rewrite(source)
+    assert result.status == "rewritten" and kept in result.text and gone not in result.text
+
+
+@pytest.mark.parametrize("insult", ["Moron.", "What a jerk!", "You absolute imbecile."])
+def test_a_bare_insult_is_dropped_beside_a_point_and_has_no_rewrite_alone(rewriter, insult):
+    beside = rewriter.rewrite(f"The meeting was moved to Friday. {insult}")
+    assert (beside.text, beside.status) == ("The meeting was moved to Friday.", "rewritten")
+    assert rewriter.rewrite(insult).status == "unresolved"
+
+
+@pytest.mark.parametrize(
+    "turned",
+    [
+        "The new parser is faster, and the board never tested it.",
+        "The new parser is slower, and the board always tested it.",
+        "The new parser is slower, and the board never approved it.",
+        "The new parser is not slower, and the board tested it.",
+    ],
+)
+def test_the_critic_refuses_a_changed_claim(rewriter, turned):
+    source = "The damn new parser is slower, and the board never tested it."
+    good, bad = rewriter.criticise([(source, source.replace("damn ", "")), (source, turned)])
+    assert good > rewriter.options.min_sendable > bad and bad.fault == "changed"
+
+
+def test_redacting_hides_only_the_offending_words(rewriter):
+    source = "The damn bus is late. I'm going to stab you."
+    result = rewriter.rewrite(source, unresolved="redact", min_sendable=1)
+    assert result.text == "The [removed] bus is late. [removed]"
+
+
 def test_only_the_rude_sentence_is_touched(rewriter):
     result = rewriter.rewrite("Prof. Ng scored 9.5. You absolute idiot. See figure 2.")
-    assert result.text.startswith("Prof. Ng scored 9.5. ") and result.text.endswith(
-        " See figure 2."
-    )
-    assert "idiot" not in result.text
+    assert result.text == "Prof. Ng scored 9.5. See figure 2."
     assert [sentence.status == "clean" for sentence in result.sentences] == [True, False, True]
 
 

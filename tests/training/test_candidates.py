@@ -7,10 +7,10 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from unbarb import InputError, ModelError
+from unbarb.canonical import canonical
 from unbarb.files.pairs import Example
 from unbarb.runtime.generator import Generator
 from unbarb.runtime.metadata import Metadata
-from unbarb.canonical import canonical
 from unbarb.training import train
 from unbarb.training.candidates import choose, with_own_candidates
 from unbarb.training.entailment import Entailment

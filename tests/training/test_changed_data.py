@@ -8,9 +8,11 @@ import tiny
 from unbarb import InputError
 from unbarb.files.labelled import Labelled, LabelledSet
 from unbarb.files.pairs import Example
+from unbarb.paths import GENERATOR
 from unbarb.runtime.metadata import Metadata
 from unbarb.stages import CATEGORIES
-from unbarb.training import classifier, paired, train
+from unbarb.training import classifier, paired, resume, train
+from unbarb.training.identity import identify
 from unbarb.training.recipe import parse_recipe
 from unbarb.training.trainer import TaskTrainer
 
@@ -92,6 +94,15 @@ def test_only_an_unmarked_run_may_differ_and_it_stays_finished(recipe, tmp_path,
     unmark(record)
     before = record.read_text()
     assert (train(settings, tmp_path) / "unbarb.json").read_text() == before
+
+
+def test_a_run_from_an_earlier_shipped_generator_goes_on(recipe, tmp_path, caplog):
+    now = identify(recipe(pairs="a.csv").model_copy(update={"base": str(GENERATOR)}), "data")
+    resume.begin(tmp_path, now | {"base_hash": "1db6c76cb717"})
+    assert not resume.is_finished(tmp_path, now) and "earlier shipped generator" in caplog.text
+    resume.begin(tmp_path, now | {"base_hash": "another"})
+    with pytest.raises(InputError, match="base model's weights"):
+        resume.is_finished(tmp_path, now)
 
 
 def test_changed_pairs_of_a_users_are_an_error_in_any_run(recipe, tmp_path):

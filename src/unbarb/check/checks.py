@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from unbarb import guards
 from unbarb.check.exact import exact_edits
 from unbarb.detect.findings import Finding, toxicities
-from unbarb.models import Models
 from unbarb.options import Options
 from unbarb.results import Edit
+from unbarb.stages import Critic, Detector
 
 # A rewrite must score under this share of the threshold: one that only just passes is what a
 # search over many candidates finds first, and is often still rude.
@@ -28,7 +28,9 @@ class Candidate:
     sendable: float = 0.0
 
 
-def check(candidates: Sequence[Candidate], models: Models, options: Options) -> None:
+def check(
+    candidates: Sequence[Candidate], detector: Detector, critic: Critic, options: Options
+) -> None:
     """Give each candidate its fault, or else its edits and scores."""
     for candidate in candidates:
         found = exact_edits(candidate.finding, candidate.text, options)
@@ -38,14 +40,14 @@ def check(candidates: Sequence[Candidate], models: Models, options: Options) -> 
             candidate.edits = found
 
     left = [candidate for candidate in candidates if not candidate.fault]
-    scores = toxicities([candidate.text for candidate in left], models.detector, options)
+    scores = toxicities([candidate.text for candidate in left], detector, options)
     for candidate, toxicity in zip(left, scores, strict=True):
         candidate.toxicity = toxicity
         if toxicity >= TOXICITY_MARGIN * options.threshold:
             candidate.fault = "still_toxic"
 
     if left := [candidate for candidate in left if not candidate.fault]:
-        verdicts = guards.criticise(models.critic, [(c.original, c.text) for c in left])
+        verdicts = guards.criticise(critic, [(c.original, c.text) for c in left])
         for candidate, verdict in zip(left, verdicts, strict=True):
             candidate.sendable = float(verdict)
             if verdict < options.min_sendable:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from unbarb.canonical import canonical
 from unbarb.errors import InputError
 from unbarb.evaluation.judges import Classifier, Perplexity, Similarity, T5Acceptability
 from unbarb.paths import JUDGE
 from unbarb.pretrained import torch_device
 from unbarb.runtime import hub
 from unbarb.runtime.metadata import read_json
-from unbarb.canonical import canonical
 
 _SHARED = {"ppl": "openai-community/gpt2", "nli": "facebook/bart-large-mnli"}
 # A classifier is given as NAME, or as NAME:LABEL with the name or index of the good label.

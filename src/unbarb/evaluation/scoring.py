@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from unbarb.canonical import canonical
 from unbarb.errors import InputError
 from unbarb.evaluation.difficulty import grade
 from unbarb.evaluation.judges import Classifier, Judge
@@ -17,7 +18,6 @@ from unbarb.evaluation.panels import Panel
 from unbarb.evaluation.statistics import Comparison, Estimate, Statistic, paired_test
 from unbarb.evaluation.systems import System
 from unbarb.files.pairs import Example, fingerprint
-from unbarb.canonical import canonical
 
 _MEANS = ("sta", "sim", "fl", "j", "copies", "input_char_bleu", "entailed", "specific", "coverage")
 _COMPARED = ("j", "sta", "sim", "fl")

@@ -68,7 +68,7 @@ def _dropped(outcome: Outcome) -> Outcome:
 
 
 def _joined(source: str, edits: list[Edit]) -> tuple[Edit, ...]:
-    """Neighbours that are deleted may both claim the space between them, and leave the one before."""
+    """Deleted neighbours may both claim the space between them, and leave the one before."""
     joined: list[Edit] = []
     for edit in edits:
         if joined and edit.start < joined[-1].end:

@@ -62,7 +62,8 @@ def search(findings: Sequence[Finding], models: Models, options: Options) -> lis
         if unresolved := [found for found in searches if not found.chosen()]:
             _ask(models.writer(index), unresolved, models, options)
     blocked = [found for found in searches if found.finding.blocked and not found.chosen()]
-    check([c for found in blocked for c in _without_blocked(found, options)], models, options)
+    if last := [c for found in blocked for c in _without_blocked(found, options)]:
+        check(last, models.detector, models.critic, options)
     return searches
 
 
@@ -74,7 +75,7 @@ def _ask(writer: Writer, searches: list[Search], models: Models, options: Option
         workers = getattr(writer, "iterator_threads", 1) if count > 1 else 1
         taken = spread(lambda pair, count=count: pair[1].take(count), active, workers)  # type: ignore[misc]
         new = [c for (found, _), texts in zip(active, taken, strict=True) for c in found.add(texts)]
-        check(new, models, options)
+        check(new, models.detector, models.critic, options)
         active = [
             pair
             for pair, texts in zip(active, taken, strict=True)

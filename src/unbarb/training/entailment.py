@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from unbarb.errors import ModelError
 from unbarb.canonical import canonical
+from unbarb.errors import ModelError
 
 Pair = tuple[str, str]
 

@@ -36,5 +36,6 @@ class _LogPartition(torch.autograd.Function):
 
 def log_partition(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """`(states @ weight.T + bias).logsumexp(1)`, with a gradient for `states` alone."""
-    result: Tensor = _LogPartition.apply(states, weight, bias)
+    with torch.autocast(states.device.type, enabled=False):
+        result: Tensor = _LogPartition.apply(states.to(weight.dtype), weight, bias)
     return result
