@@ -19,14 +19,20 @@ _MOST_FAILURES = 2
 def generator_mix(rounds: Rounds) -> list[Example]:
     """Grades of one round come from the model of that round, so the next one learns from them."""
     failures, failed_in = defaultdict(list), {}
-    for graded in graded_rewrites():
-        if graded.verdict != SENDABLE and 0 < graded.round < (rounds.last or graded.round + 1):
+    faulty = [graded for graded in graded_rewrites() if graded.verdict != SENDABLE]
+    refused = {(graded.source, graded.rewrite) for graded in faulty}
+    for graded in faulty:
+        if 0 < graded.round < (rounds.last or graded.round + 1):
             failures[graded.source].append(graded.rewrite)
             failed_in[graded.source] = graded.round
     rng, examples = random.Random(rounds.last or 0), []
     for row in labelled_sentences():
         latest = max(row.round, failed_in.get(row.text, 0) + 1)
-        if row.rewrite and rounds.include(latest, row.text):
+        if (
+            row.rewrite
+            and (row.text, row.rewrite) not in refused
+            and rounds.include(latest, row.text)
+        ):
             texts = [row.text, row.rewrite, *failures[row.text][-_MOST_FAILURES:]]
             source, rewrite, *rejected = _restyled(list(map(as_read, texts)), rng)
             if source != rewrite:
