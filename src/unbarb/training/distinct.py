@@ -13,6 +13,8 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+_ROWS = 16  # oneDNN compiles a kernel for each number of rows that it meets.
+
 
 @dataclass(frozen=True)
 class Distinct:
@@ -33,6 +35,7 @@ class Distinct:
             before[row] = places[row][column] = seen.setdefault(key, len(kept))
             if len(seen) > len(kept):
                 kept.append(row * tokens.shape[1] + column)
+        kept += [0] * (-len(kept) % _ROWS)
         return cls(tokens.new_tensor(kept), tokens.new_tensor(places))
 
     def pack(self, states: Tensor) -> Tensor:

@@ -79,6 +79,8 @@ class TaskTrainer(Trainer):
         )
         if not validation:
             args.eval_strategy, args.load_best_model_at_end = "no", False
+        if args.bf16 and args.use_cpu:  # The fused attention's bf16 products are slow there.
+            task.model.set_attn_implementation("eager")
         early_stopping = [EarlyStoppingCallback(recipe.patience)]
         super().__init__(
             model=task.model,
