@@ -18,7 +18,7 @@ import unbarb
 from unbarb.corpora.labelled import judged_comments, labelled_twice
 from unbarb.corpora.sites import site_comments
 from unbarb.evaluation.listed_words import listed_runs
-from unbarb.training.forum_calibration import TOXIC_SHARE
+from unbarb.training.forum_calibration import FORUMS, forum_weights
 
 OWN_LABELS = {
     "unhealthy": lambda cells: cells["healthy"] == "0",
@@ -55,7 +55,7 @@ def by_site(rewriter, part):
 
 def beside_toxic_bert(sites, scores, plot):
     row("Site", "AUC by the rubric", "toxic-bert", "By the set's own labels", "toxic-bert")
-    pooled = []
+    pooled, names = [], []
     for site, rows in sites.items():
         both = np.array([scores[site], toxic_bert([comment.text() for comment, _ in rows])])
         sure = [toxic is not None for _, toxic in rows]
@@ -65,14 +65,13 @@ def beside_toxic_bert(sites, scores, plot):
             own = [OWN_LABELS[site](comment.cells) for comment, _ in rows]
             cells += [f"{roc_auc_score(own, found):.3f}" for found in both]
         row(site, *cells)
-        pooled.append(np.vstack([labels, both[:, sure]]))
+        if site in FORUMS:
+            pooled.append(np.vstack([labels, both[:, sure]]))
+            names += [site] * len(labels)
 
     toxic, ours, theirs = np.hstack(pooled)
-    weights = np.where(toxic, TOXIC_SHARE / toxic.mean(), (1 - TOXIC_SHARE) / (1 - toxic.mean()))
-    bins = np.digitize(ours, [0.1, 0.3, 0.5, 0.7, 0.9])
-    for name, values in (("Mean score", ours), ("Share that is toxic", toxic)):
-        means = (np.average(values[bins == b], weights=weights[bins == b]) for b in range(6))
-        row(name, *(f"{mean:.2f}" for mean in means))
+    weights = forum_weights(toxic, names)
+    calibration(toxic, ours, weights)
     figure = Figure(figsize=(5, 3.6), layout="constrained")
     axes = figure.subplots(subplot_kw={"xlabel": "Recall", "ylabel": "Precision"})
     for name, found in (("unbarb", ours), ("toxic-bert", theirs)):
@@ -84,6 +83,13 @@ def beside_toxic_bert(sites, scores, plot):
     axes.legend()
     if plot:
         figure.savefig(plot, dpi=110)
+
+
+def calibration(toxic, scores, weights):
+    bins = np.digitize(scores, [0.1, 0.3, 0.5, 0.7, 0.9])
+    for name, values in (("Mean score", scores), ("Share that is toxic", toxic)):
+        means = (np.average(values[bins == b], weights=weights[bins == b]) for b in range(6))
+        row(name, *(f"{mean:.2f}" for mean in means))
 
 
 def special_kinds(rewriter, part):

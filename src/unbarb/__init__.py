@@ -8,7 +8,7 @@ from unbarb import telemetry
 from unbarb.errors import InputError, MissingExtraError, ModelError, StageError, UnbarbError
 from unbarb.options import Options, Overrides
 from unbarb.results import Edit, Rejected, Rewrite, Score, Sentence, SentenceScore
-from unbarb.stages import CATEGORIES, Verdict
+from unbarb.stages import CATEGORIES, Proposal, Verdict
 
 if TYPE_CHECKING:
     from unbarb.rewriter import Rewriter
@@ -22,6 +22,7 @@ __all__ = [
     "InputError",
     "MissingExtraError",
     "ModelError",
+    "Proposal",
     "Rejected",
     "Rewrite",
     "Rewriter",

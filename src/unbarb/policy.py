@@ -13,6 +13,9 @@ EDITED = (*REWRITTEN, *REMOVED)
 SELF_HARM_THRESHOLD = 0.5
 # Removing a sentence takes this many times the odds that rewriting it does: 0.75 against 0.5.
 REMOVAL_ODDS = 3
+# Scores allow for most sentences being harmless. In one that is known to be toxic, a threat or an
+# attack is as likely as not from about this share of the threshold.
+REFUSAL_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,21 @@ class Decision:
 
 
 def decide(categories: Mapping[str, float], threshold: float, *, blocked: bool) -> Decision:
-    flags: tuple[str, ...] = tuple(name for name in EDITED if categories[name] >= threshold)
+    probability = 1.0 if blocked else toxicity(categories)
+    toxic = probability >= threshold
+    limits = dict.fromkeys(EDITED, threshold)
+    if toxic:
+        limits |= dict.fromkeys(REMOVED, REFUSAL_SHARE * threshold)
+    flags: tuple[str, ...] = tuple(name for name in EDITED if categories[name] >= limits[name])
     if categories["self_harm"] >= SELF_HARM_THRESHOLD:
         flags = (*flags, "self_harm")
         if not blocked:
             return Decision(flags=flags)
-    probability = 1.0 if blocked else toxicity(categories)
     gravest = max(REMOVED, key=categories.__getitem__)
     return Decision(
         toxicity=probability,
         flags=flags,
-        toxic=probability >= threshold,
+        toxic=toxic,
         certain=probability * (1 - threshold) >= REMOVAL_ODDS * threshold * (1 - probability),
         refusal=gravest if gravest in flags else None,
     )

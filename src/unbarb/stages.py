@@ -34,6 +34,17 @@ class Critic(Protocol):
     def __call__(self, pairs: list[tuple[str, str]], /) -> Sequence[float]: ...
 
 
+class Proposal(str):
+    """A candidate, with its writer's log-probability of it."""
+
+    log_probability: float
+
+    def __new__(cls, text: str, log_probability: float = 0.0) -> "Proposal":
+        proposal = super().__new__(cls, text)
+        proposal.log_probability = log_probability
+        return proposal
+
+
 class Verdict(float):
     fault: str
 

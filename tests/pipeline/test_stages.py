@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import unbarb
-from unbarb import Rewriter, StageError, Verdict
+from unbarb import Proposal, Rewriter, StageError, Verdict
 
 SCORES = {
     "darn": {"profanity": 0.9},
@@ -15,6 +15,7 @@ SCORES = {
     "meh": {"insult": 0.6},
     "stab": {"threat": 0.9},
     "poke": {"threat": 0.6},
+    "prod": {"threat": 0.3},
     "vanish": {"self_harm": 0.9},
     "obviously": {"condescension": 0.9},
 }
@@ -91,6 +92,20 @@ def test_the_critic_ranks_and_alternatives_differ_by_more_than_a_word():
         ("I do not like it.",),
     )
     assert rewriter.rewrite("It is a clown show.", min_sendable=0.95).status == "unresolved"
+
+
+def test_a_writers_doubt_counts_against_a_candidate_and_its_confidence_does_not_save_one():
+    writer = offering(Proposal("The bus left.", -9), Proposal("A bus.", -3), Proposal("The bus."))
+    result = load(writers=[writer]).rewrite("The darn bus.", explain=True)
+    assert result.text == "The bus."
+    assert result.sentences[0].rejected == (unbarb.Rejected("The bus left.", "unlikely"),)
+    strict = load(writers=[writer], critic=lambda pairs: [0.4] * len(pairs))
+    assert strict.rewrite("The darn bus.").status == "unresolved"
+
+
+def test_a_hint_of_a_threat_counts_only_in_a_sentence_that_is_toxic_anyway():
+    assert load().rewrite("I will prod you.").flags == ()
+    assert load().rewrite("I will darn prod you.").sentences[0].reason == "threat"
 
 
 def test_explain_gives_each_refused_candidate_its_fault():

@@ -7,6 +7,7 @@ import tiny
 import torch
 from peft import LoraConfig, get_peft_model
 from rapidfuzz.distance import Prefix
+from scipy.special import log_softmax
 from transformers import AutoModelForSeq2SeqLM
 
 from unbarb import InputError
@@ -129,7 +130,8 @@ def test_beams_differ_and_avoid_words(rewriter):
 def test_each_variant_is_an_earlier_one_up_to_one_token_and_greedy_from_there(rewriter):
     generator = rewriter.models.generator
     row, start = generator.tokenise("What a stupid waste of my damn time."), generator.start
-    found = list(islice(search.variants(generator.begin([row]), row, start, generator.end, 30), 8))
+    variants = search.variants(generator.begin([row]), row, start, generator.end, 30)
+    found = [tokens for tokens, _ in islice(variants, 8)]
     assert found[:1] == generator.generate_tokens([row]) and len(set(map(tuple, found))) == 8
     for index, variant in enumerate(found[1:], 1):
         parted = 1 + max(Prefix.similarity(variant, other) for other in found[:index])
@@ -139,7 +141,18 @@ def test_each_variant_is_an_earlier_one_up_to_one_token_and_greedy_from_there(re
 
 def test_variants_avoid_words(rewriter):
     outputs = list(islice(rewriter.models.generator.variants("This plan is crap.", ["plan"]), 3))
-    assert outputs and not any("plan" in output.lower().split() for output in outputs)
+    assert outputs and not any("plan" in output.lower().split() for output, _ in outputs)
+
+
+def test_each_variant_comes_with_its_log_probability(rewriter):
+    generator = rewriter.models.generator
+    row, start = generator.tokenise("What a stupid waste of my damn time."), generator.start
+    variants = search.variants(generator.begin([row]), row, start, generator.end, 30)
+    for tokens, total in islice(variants, 4):
+        decoder = generator.begin([row])
+        [logits] = decoder.step(np.array([start + tokens[:-1]]), len(tokens))
+        chosen = log_softmax(logits, axis=1)[range(len(tokens)), decoder.columns(tokens)]
+        assert total == pytest.approx(chosen.sum(), abs=1e-3)
 
 
 def test_a_text_that_the_model_cannot_hold_is_refused_not_cut(bases):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from unbarb import InputError
-from unbarb.paths import DETECTOR, GENERATOR, JUDGE
+from unbarb.paths import CRITIC, DETECTOR, GENERATOR, JUDGE
 from unbarb.runtime.metadata import Metadata
 from unbarb.training import load_recipe
 
@@ -51,7 +51,7 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, message):
 
 @pytest.mark.parametrize(
     ("name", "folder"),
-    [("generator-3-entailed", GENERATOR), ("detector", DETECTOR), ("judge", JUDGE)],
+    [("writer-4", GENERATOR), ("detector-4", DETECTOR), ("critic-2", CRITIC), ("judge", JUDGE)],
 )
 def test_each_shipped_model_was_made_by_its_recipe(name, folder):
     recipe = load_recipe(RECIPES / f"{name}.toml").model_dump()

@@ -1,5 +1,6 @@
 """Put candidates through every check, the cheapest first."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,9 +11,11 @@ from unbarb.options import Options
 from unbarb.results import Edit
 from unbarb.stages import Critic, Detector
 
-# A rewrite must score under this share of the threshold: one that only just passes is what a
-# search over many candidates finds first, and is often still rude.
-TOXICITY_MARGIN = 0.9
+# A rewrite must score under this share of the threshold. Scores allow for most sentences being
+# harmless, which does not hold for what is made of a toxic one.
+TOXICITY_MARGIN = 0.3
+# Fitted on graded rewrites, where the writer's own doubt tells as much as the critic does.
+_SURE, _DOUBT = -1.0, 0.5
 
 
 @dataclass
@@ -22,6 +25,7 @@ class Candidate:
     finding: Finding
     original: str
     text: str
+    log_probability: float = 0.0
     fault: str | None = None
     edits: list[Edit] = field(default_factory=list)
     toxicity: float = 0.0
@@ -49,6 +53,12 @@ def check(
     if left := [candidate for candidate in left if not candidate.fault]:
         verdicts = guards.criticise(critic, [(c.original, c.text) for c in left])
         for candidate, verdict in zip(left, verdicts, strict=True):
-            candidate.sendable = float(verdict)
-            if verdict < options.min_sendable:
-                candidate.fault = verdict.fault
+            candidate.sendable = discounted(verdict, candidate.log_probability)
+            if candidate.sendable < options.min_sendable:
+                candidate.fault = verdict.fault if verdict < options.min_sendable else "unlikely"
+
+
+def discounted(sendable: float, log_probability: float) -> float:
+    """The critic's probability, with its odds cut for a candidate that its writer doubts."""
+    weight = sendable * math.exp(_DOUBT * min(0.0, log_probability - _SURE))
+    return weight / (weight + 1 - sendable) if weight else 0.0

@@ -1,7 +1,6 @@
 """What the critic is trained on: graded rewrites, and what the written rewrites imply."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from unbarb.check.critic import model_input
 from unbarb.corpora.generator_mix import as_read
@@ -15,13 +14,12 @@ _WRITTEN, _WRONGLY_DROPPED = 0.4, 0.15
 
 
 def critic_mix(rounds: Rounds) -> LabelledSet:
-    """A round learns from the grades of the round before, as the writer does."""
-    graded = (replace(row, round=row.round + 1) for row in graded_rewrites())
-    rows = {(row.source, row.rewrite): row for row in [*_implied(), *graded]}
+    """A round has every grade of the rounds before it. `replay` thins only the implied rows."""
+    implied = [row for row in _implied() if rounds.include(row.round, row.source)]
+    graded = [row for row in graded_rewrites() if rounds.last is None or row.round < rounds.last]
     examples = [
         Labelled(model_input(as_read(row.source), as_read(row.rewrite)), {row.verdict: 1.0})
-        for row in rows.values()
-        if rounds.include(row.round, row.source)
+        for row in {(row.source, row.rewrite): row for row in implied + graded}.values()
     ]
     return LabelledSet(examples, multi_label=False)
 

@@ -33,8 +33,12 @@ class Search:
 
     def add(self, texts: Sequence[str], original: str | None = None) -> list[Candidate]:
         known = {candidate.text for candidate in self.tried}
-        new = [text for text in dict.fromkeys(map(str.strip, texts)) if text not in known]
-        added = [Candidate(self.finding, original or self.sentence, text) for text in new]
+        added = []
+        for given in texts:
+            if (text := given.strip()) not in known:
+                known.add(text)
+                likely = getattr(given, "log_probability", 0.0)
+                added.append(Candidate(self.finding, original or self.sentence, text, likely))
         self.tried += added
         return added
 
@@ -72,7 +76,7 @@ def _ask(writer: Writer, searches: list[Search], models: Models, options: Option
     active = list(zip(searches, given, strict=True))
     for count in _TURNS + _TURNS_FOR_ALTERNATIVES * bool(options.alternatives):
         # Only a writer that says so has its iterators read on several threads.
-        workers = getattr(writer, "iterator_threads", 1) if count > 1 else 1
+        workers = getattr(writer, "iterator_threads", 1)
         taken = spread(lambda pair, count=count: pair[1].take(count), active, workers)  # type: ignore[misc]
         new = [c for (found, _), texts in zip(active, taken, strict=True) for c in found.add(texts)]
         check(new, models.detector, models.critic, options)

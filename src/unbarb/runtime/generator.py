@@ -89,12 +89,12 @@ class Generator(Engine):
         found = search.beams(decoder, start, self.end, limit, width=width, banned=banned)
         return [self._output(tokens) for tokens in found]
 
-    def variants(self, text: str, avoid: Collection[str] = ()) -> Iterator[str]:
-        """Outputs near the greedy one, without the words in `avoid`. Each is made on demand."""
+    def variants(self, text: str, avoid: Collection[str] = ()) -> Iterator[tuple[str, float]]:
+        """The greedy output and near ones, with their log-probabilities. Each is made on demand."""
         row, start = self.source(text, None, avoid), [*self.start, *self.prefix()]
         decoder, limit = self.begin([row], self.bias(None)), self._limit(row, start)
         found = search.variants(decoder, row, start, self.end, limit, banned=self._spellings(avoid))
-        return map(self._output, found)
+        return ((self._output(tokens), total) for tokens, total in found)
 
     def _spellings(self, words: Collection[str]) -> list[list[int]]:
         forms = {form for word in words for form in (word, word.lower(), word.capitalize())}

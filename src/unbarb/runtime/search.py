@@ -11,6 +11,7 @@ from unbarb.runtime.decoder import Decoder
 _DRAFT_TOKENS = 7
 _BRANCHES = 4
 _MAX_REGRET = 7.0  # In nats. Less likely branches are mostly garbled.
+_MOST_RUNAWAYS = 3  # Outputs that never end. A model that loops may have no others.
 
 _Bans = list[tuple[list[int], int]]  # The tokens before a banned one, and its column.
 
@@ -51,30 +52,35 @@ def variants(
     limit: int,
     *,
     banned: Sequence[list[int]] = (),
-) -> Iterator[list[int]]:
+) -> Iterator[tuple[list[int], float]]:
     """The greedy output without any `banned` sequence, then those that part from an earlier one.
 
-    Each takes another token at the closest call not yet tried, and goes on greedily. With a
-    draft, one costs two or three passes, and none is made before it is asked for.
+    Each comes with its log-probability. It takes another token at the closest call not yet tried,
+    and goes on greedily. With a draft, one costs two or three passes, and none is made before it
+    is asked for.
     """
     bans = _bans(decoder, banned)
-    waiting: list[tuple[float, list[int]]] = [(0.0, start)]
+    waiting: list[tuple[float, list[int], float]] = [(0.0, start, 0.0)]
     cached: list[int] = []
-    while waiting:
-        regret, written = heappop(waiting)
+    runaways = 0
+    while waiting and runaways < _MOST_RUNAWAYS:
+        regret, written, total = heappop(waiting)
         shared = Prefix.similarity(cached, written[:-1])
         decoder.cut_back(shared)
         new, room = written[shared:], limit - len(written) + len(start)
         for token, logits in _continued(decoder, source, written, new, end, room, bans):
             columns = np.argpartition(logits, -_BRANCHES)[-_BRANCHES:]
             [others] = decoder.tokens(columns[None]).tolist()
-            costs = regret + logits.max() - logits[columns]
-            for other, cost in zip(others, costs.tolist(), strict=True):
-                if other != token and cost < _MAX_REGRET:
-                    heappush(waiting, (cost, [*written, other]))
+            gaps = logits.max() - logits
+            total -= float(np.log(np.exp(-gaps).sum()))
+            for other, gap in zip(others, gaps[columns].tolist(), strict=True):
+                if other != token and regret + gap < _MAX_REGRET:
+                    heappush(waiting, (regret + gap, [*written, other], total - gap))
             written = [*written, token]
         if written[-1] == end:
-            yield written[len(start) :]
+            yield written[len(start) :], total
+        else:
+            runaways += 1
         cached = written[: decoder.length]
 
 

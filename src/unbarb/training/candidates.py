@@ -84,7 +84,7 @@ def _scored_candidates(
 
     def write(example: Example) -> list[str]:
         variants = islice(generator.variants(example.source), recipe.own_candidates)
-        return list(dict.fromkeys(variants))
+        return list(dict.fromkeys(text for text, _ in variants))
 
     for start in range(0, len(examples), _CHUNK):
         logger.info("Writing candidates: %d sources to go.", len(examples) - start)

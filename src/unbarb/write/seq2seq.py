@@ -1,9 +1,11 @@
 """A writer made of an encoder-decoder, such as the shipped large one."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from unbarb.runtime.engine import Hardware
+from unbarb.stages import Proposal
 from unbarb.write.generators import load_generator
 from unbarb.write.typing_style import in_style_of, is_shouted
 
@@ -14,19 +16,16 @@ class Seq2SeqWriter:
         self.iterator_threads = self.generator.workers
 
     def __call__(self, sentences: list[str]) -> list[Iterator[str]]:
-        lower = self.generator.metadata.lowercase
-        inputs = {text: text.lower() if lower or is_shouted(text) else text for text in sentences}
-        most = self.generator.max_tokens
-        fitting = [text for text in inputs.values() if len(self.generator.tokenise(text)) <= most]
-        greedy = dict(zip(fitting, self.generator.generate(fitting), strict=True))
-        return [self._candidates(text, inputs[text], greedy) for text in sentences]
+        return list(map(self._candidates, sentences))
 
-    def _candidates(self, sentence: str, given: str, greedy: dict[str, str]) -> Iterator[str]:
+    def _candidates(self, sentence: str) -> Iterator[str]:
         """The greedy output; nothing, in case it is a bare insult; then the near outputs."""
-        if given not in greedy:
+        lower = self.generator.metadata.lowercase or is_shouted(sentence)
+        given = sentence.lower() if lower else sentence
+        if len(self.generator.tokenise(given)) > self.generator.max_tokens:
             return
-        yield in_style_of(sentence, greedy[given])
+        outputs = self.generator.variants(given)
+        proposals = (Proposal(in_style_of(sentence, text), total) for text, total in outputs)
+        yield from islice(proposals, 1)
         yield ""
-        for output in self.generator.variants(given):
-            if output != greedy[given]:
-                yield in_style_of(sentence, output)
+        yield from proposals
