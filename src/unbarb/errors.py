@@ -18,6 +18,13 @@ class ModelError(UnbarbError):
 class StageError(ModelError):
     """A detector, writer or critic raised an error, or returned something unusable."""
 
+    def __init__(self, stage: str, problem: str) -> None:
+        super().__init__(stage, problem)
+        self.stage = stage
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
 
 class MissingExtraError(UnbarbError, ImportError):
     """A feature needs packages that are not installed."""

@@ -27,7 +27,7 @@ class Candidates:
 
     def __init__(self, name: str, given: Any) -> None:
         if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-            raise StageError(f"{name} gave {_kind(given)} for a sentence, not a list of strings.")
+            raise StageError(name, f"gave {_kind(given)} for a sentence, not a list of strings.")
         self._name, self._lazy, self._left = name, isinstance(given, Iterator), iter(given)
 
     def take(self, count: int) -> list[str]:
@@ -36,7 +36,7 @@ class Candidates:
             taken = list(islice(self._left, count if self._lazy else None))
         for candidate in taken:
             if not isinstance(candidate, str):
-                raise StageError(f"{self._name} gave {_kind(candidate)}, not a string.")
+                raise StageError(self._name, f"gave {_kind(candidate)}, not a string.")
         return taken
 
 
@@ -59,12 +59,12 @@ def _call(name: str, stage: Any, inputs: list[Any], **extra: Any) -> list[Any]:
     with _named(name):
         outputs = stage(inputs, **extra)
     if isinstance(outputs, str | bytes | Mapping) or not isinstance(outputs, Iterable):
-        raise StageError(f"{name} returned {_kind(outputs)}, not a list.")
+        raise StageError(name, f"returned {_kind(outputs)}, not a list.")
     with _named(name):
         results = list(islice(outputs, count + 1))
     if len(results) != count:
         found = len(results) if len(results) < count else "more"
-        raise StageError(f"{name} must return one result for each input: {count}, not {found}.")
+        raise StageError(name, f"must return one result for each input: {count}, not {found}.")
     return results
 
 
@@ -73,15 +73,15 @@ def _named(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise StageError(f"{name} raised {type(error).__name__}: {error}") from error
+        raise StageError(name, f"raised {type(error).__name__}: {error}") from error
 
 
 def _scores(name: str, given: Any) -> dict[str, float]:
     if not isinstance(given, Mapping):
-        raise StageError(f"{name} gave {_kind(given)} for a sentence, not a dict of categories.")
+        raise StageError(name, f"gave {_kind(given)} for a sentence, not a dict of categories.")
     if unknown := [key for key in given if key not in CATEGORIES]:
         raise StageError(
-            f"{name} gave the unknown category {unknown[0]!r}. Use: {', '.join(CATEGORIES)}."
+            name, f"gave the unknown category {unknown[0]!r}. Use: {', '.join(CATEGORIES)}."
         )
     return {category: _probability(name, given.get(category, 0.0)) for category in CATEGORIES}
 
@@ -91,8 +91,8 @@ def _probability(name: str, given: Any) -> float:
         with suppress(TypeError, ValueError, RuntimeError):  # Arrays and tensors of several.
             if 0 <= (value := float(given)) <= 1:
                 return value
-            raise StageError(f"{name} gave {value}, not a probability from 0 to 1.")
-    raise StageError(f"{name} gave {_kind(given)}, not a probability.")
+            raise StageError(name, f"gave {value}, not a probability from 0 to 1.")
+    raise StageError(name, f"gave {_kind(given)}, not a probability.")
 
 
 def _takes_context(detector: Detector) -> bool:

@@ -40,8 +40,10 @@ class Proposal(str):
     log_probability: float
 
     def __new__(cls, text: str, log_probability: float = 0.0) -> "Proposal":
+        if not isinstance(text, str) or not float(log_probability) <= 0:
+            raise ValueError("a Proposal takes a string, and a number that is 0 or less")
         proposal = super().__new__(cls, text)
-        proposal.log_probability = log_probability
+        proposal.log_probability = float(log_probability)
         return proposal
 
 
@@ -50,5 +52,5 @@ class Verdict(float):
 
     def __new__(cls, sendable: float, fault: str = "not_sendable") -> "Verdict":
         verdict = super().__new__(cls, sendable)
-        verdict.fault = fault
+        verdict.fault = str(fault)
         return verdict

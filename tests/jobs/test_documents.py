@@ -175,3 +175,21 @@ def test_a_folder_gives_its_documents_only_if_it_has_no_tables(tmp_path):
     assert find_files(tmp_path)[1] == [tmp_path / "README.md"]
     (tmp_path / "a.csv").touch()
     assert find_files(tmp_path)[1] == [tmp_path / "a.csv"]
+
+
+@pytest.mark.usefixtures("_part_size")
+def test_front_matter_stays_and_an_emptied_line_does_not_split_its_paragraph(output):
+    page = "---\nslug: darn page\n\ntitle: The darn fax\n---\n\nFix the\n**darn**\nfax.\n"
+    assert output("a.md", page) == page.replace("**darn**", "<wbr>")
+
+
+@pytest.mark.parametrize("second", ["00:50.000 --> 00:52.000\n", "00:04.000 --> 00:06.000\n<v Bo>"])
+def test_a_sentence_does_not_run_on_over_a_pause_or_to_another_speaker(output, second):
+    cues = f"WEBVTT\n\n00:03.000 --> 00:04.000\nGood morning\n\n{second}I will get you.\n"
+    assert output("a.vtt", cues) == cues.replace("I will get you.", "[removed]")
+
+
+def test_html_in_another_encoding_is_marked_as_utf8(tmp_path):
+    (page := tmp_path / "a.html").write_bytes("<p>Le café is the darn best.</p>\n".encode("cp1252"))
+    start(page).to_stream(stream := io.BytesIO(), None)
+    assert stream.getvalue() == "<p>Le café is the best.</p>\n".encode("utf-8-sig")

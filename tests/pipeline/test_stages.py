@@ -103,6 +103,19 @@ def test_a_writers_doubt_counts_against_a_candidate_and_its_confidence_does_not_
     assert strict.rewrite("The darn bus.").status == "unresolved"
 
 
+@pytest.mark.parametrize("added", ["https://example.org", "@kim", "kim@example.org"])
+def test_a_writer_cannot_add_a_link_or_a_mention(added):
+    result = load(writers=[offering(f"The bus, {added}")]).rewrite("The darn bus.", explain=True)
+    assert result.sentences[0].rejected[0].fault == "link_or_markup_changed"
+
+
+@pytest.mark.parametrize("fields", [(None, 0), ("The bus.", None), ("The bus.", math.nan)])
+def test_a_faulty_proposal_names_its_writer(fields):
+    with pytest.raises(StageError, match="The writer") as raised:
+        load(writers=[lambda _: [[Proposal(*fields)]]]).rewrite("The darn bus.")
+    assert pickle.loads(pickle.dumps(raised.value)).stage == "The writer '<lambda>'"
+
+
 def test_a_hint_of_a_threat_counts_only_in_a_sentence_that_is_toxic_anyway():
     assert load().rewrite("I will prod you.").flags == ()
     assert load().rewrite("I will darn prod you.").sentences[0].reason == "threat"

@@ -5,11 +5,14 @@ import re
 from unbarb.detect.findings import ALLOWED_READING, Finding, allowed_words, excused
 from unbarb.edits import to_edits
 from unbarb.options import Options
+from unbarb.read.prose import EMAIL, LINK, MENTION
+from unbarb.read.things import find_things
 from unbarb.results import Edit
 from unbarb.wordlists import WORD, word_list
 
 # With a unit or an ending such as "nd". Digits further inside a word are a disguise, as in "sh1t".
 _NUMBER = re.compile(r"(?<![\w*])[$€£#+-]?\d+(?:[.,:/]\d+)*(?:%|(?=[^\W\d]{0,3}(?![\w*])))")
+_LINKS = (LINK, EMAIL, MENTION)
 _READING = re.compile(rf"\b{ALLOWED_READING}\b(?!['’]\w)", re.IGNORECASE)
 
 
@@ -26,6 +29,8 @@ def exact_edits(finding: Finding, candidate: str, options: Options) -> list[Edit
         prose = prose.replace(spelling, " ")
     if numbers(prose) != numbers(passage.text):
         return "number_changed"
+    if _links(prose) - _links(passage.text):
+        return "link_or_markup_changed"
     if not candidate:
         return "link_or_markup_changed" if passage.stand_ins else []
     if not WORD.search(candidate):
@@ -36,6 +41,10 @@ def exact_edits(finding: Finding, candidate: str, options: Options) -> list[Edit
 
 def numbers(text: str) -> list[str]:
     return _NUMBER.findall(text)
+
+
+def _links(text: str) -> set[str]:
+    return {text[start:end] for start, end, kind in find_things(text) if kind in _LINKS}
 
 
 def _with_allowed_words(text: str, candidate: str, options: Options) -> str | None:

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference
 
 from unbarb.read.layout import outermost
+from unbarb.read.markdown import without_front_matter
 from unbarb.read.markup import find_markup
 from unbarb.read.prose import BREAK, CODE, Span
 
@@ -26,7 +27,7 @@ class Outline:
         lines = [line.span() for line in _LINE.finditer(self._text)]
         if markup == "markdown":
             parser = MarkdownIt("commonmark").disable("inline")
-            tokens = parser.parse(self._text, {"references": self._labels})
+            tokens = parser.parse(without_front_matter(self._text), {"references": self._labels})
             tops = (t.map for t in tokens if t.level == (t.type == "list_item_open"))
             starts = [lines[top[0]][0] for top in tops if top]
         else:

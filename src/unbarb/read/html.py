@@ -27,7 +27,7 @@ _NAMES: dict[Role, str] = {
         video""",
     "quote": "blockquote",
     "code": "code kbd samp tt var",
-    "opaque": "pre script style",
+    "opaque": "pre script style template",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _WITHOUT_VALUE = re.compile(

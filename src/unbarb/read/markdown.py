@@ -21,6 +21,8 @@ _LABEL = re.compile(r"(?<=\]\[)[^\s\[\]]{1,100}(?=\])")
 _NO_DEFINITION = re.compile(r"\](?=:(?![ \t]*+\n?[ \t]*+<?(?:[\w.-]*+[/#]|\w++[.:]\w)))")
 _BRACKET = re.compile(r"\\.|[\[\]]")
 _INLINE = re.compile(r"[`\\*_~\[<]")
+_FOOTNOTE = re.compile(r"^\[\^[\w-]{1,50}\]:|\[\^[\w-]{1,50}\]", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"--- ?\n[\w-]++:.*+\n(?:(?!--- ?$).*+\n)*+--- ?$", re.MULTILINE)
 _SPACE = re.compile(r"\s")
 
 
@@ -39,6 +41,7 @@ class _Notes:
 def mark_markdown(layout: Layout, text: str, lenient: bool) -> None:
     """`lenient` reads as prose what CommonMark would hide by accident."""
     parser, notes = _parser(lenient), _Notes(lenient)
+    text = text if lenient else without_front_matter(text)
     env: dict = {"notes": notes}
     tokens: list[Token] = []
     # "[Ann]: hello" defines no link.
@@ -74,9 +77,18 @@ def mark_markdown(layout: Layout, text: str, lenient: bool) -> None:
             notes.offset = start
             parser.inline.parse(_without_stray_brackets(bare[start:end]), parser, env, [])
     notes.pairs += _emphasis(notes, bare)
+    caret_links = (p for p in notes.pairs if p.kind != "style" and bare[p.opening[1]] == "^")
+    if not any(caret_links):
+        notes.marks += [(*label.span(), "") for label in _FOOTNOTE.finditer(bare)]
     layout.pairs += notes.pairs
     layout.raw_html = notes.html
     layout.add([*margins, *notes.marks, *((*tag, "") for pair in notes.pairs for tag in pair[:2])])
+
+
+def without_front_matter(text: str) -> str:
+    """A page's YAML settings, blanked."""
+    found = _FRONT_MATTER.match(text)
+    return re.sub(".", " ", found[0]) + text[found.end() :] if found else text
 
 
 def _content(

@@ -11,7 +11,7 @@ _DIALECTS = get_args(Markup)
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\u2028\u2029]")
 _LINE_ENDS = "\r\x0b\x0c\u2028\u2029"
 _COLOUR_CONTROL = re.compile(r"\x1b\[[\d;]{0,40}m|\x03\d\d?(?:,\d\d?)?")
-_INLINE_MARKDOWN = re.compile(r"[`\\]|~~|\][(\[:]|<[^\s<>]+>|\*[^*]*\*|_(?<![^\W_]_)")
+_INLINE_MARKDOWN = re.compile(r"[`\\]|~~|\][(\[:]|\[\^|<[^\s<>]+>|\*[^*]*\*|_(?<![^\W_]_)")
 _BLOCK_MARKDOWN = re.compile(r"^[ \t]*+(?:[>=*+#-]|\d{1,9}[.)](?!\S))", re.MULTILINE)
 _STRICT_MARKDOWN = re.compile(r"<|^ {0,3}\t|^    ", re.MULTILINE)
 _SPOILER = re.compile(r"\|\|(?=[^\s|])[^|\n]++(?<=\S)\|\|")

@@ -30,7 +30,8 @@ _THING = re.compile(
           (?:{"|".join(_EXTENSIONS.split())})(?![\w']|\.\w)(?::\d++)*+
       ))
     | (?P<code>(?<![\w.-])(?:
-        --[a-z]{{2}}[a-z\d-]*+(?:=[^\s\0-\x07]*\w)?
+        \$\{{[\w.]{{1,60}}\}} | \{{\{{\ ?[\w.]{{1,60}}\ ?\}}\}}
+        | --[a-z]{{2}}[a-z\d-]*+(?:=[^\s\0-\x07]*\w)?
         | (?:[a-zA-Z_]\w*+(?:\.|::|->)){{0,8}}[a-zA-Z_]\w*+
           \((?!e?s\))(?:[\w.=*"'-]++(?:,\ ?[\w.=*"'-]++){{0,8}})?\)(?!\w)
       ))
@@ -40,8 +41,8 @@ _THING = re.compile(
     re.VERBOSE,
 )
 _READINGS = {"email": EMAIL, "link": LINK, "mention": MENTION, "file": FILE}
-_HINT = re.compile(r"[@/_\\]|--\w|[.:(](?:[^\s.]|(?<=\())|[A-Z](?<=[a-z].)")
-_CHUNK = re.compile(r"(?:[^\s\x07]|(?<=,) (?=[^\s(]{1,30}[,)]))+")
+_HINT = re.compile(r"[@/_\\{]|--\w|[.:(](?:[^\s.]|(?<=\())|[A-Z](?<=[a-z].)")
+_CHUNK = re.compile(r"(?:[^\s\x07]|(?<=,) (?=[^\s(]{1,30}[,)])|(?<=\{\{) | (?=\}\}))+")
 _PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _ADDRESSING = frozenset(["you", "your", "youre", "yourself", "u", "ur"])
 
@@ -55,7 +56,7 @@ _SHELL_SIGN = re.compile(
     r"|\w+ (?:add|branch|checkout|clone|commit|install|merge|pull|push|rebase|run) [\w./:@-]+$"
 )
 # These programs' names also start sentences.
-_VERB_AND_WORD = re.compile(r"(?:cat|echo|kill|make|touch) +[a-zA-Z']+(?!\S)")
+_VERB_AND_WORD = re.compile(r"(?:cat|echo|kill|make|touch) +[a-zA-Z']+(?!\S| >>? \S*[./]\w)")
 _QUOTED = re.compile(r""""[^"]*+"|(?<!\w)'[^']*+'""")
 _SENTENCE_SIGN = re.compile(
     r"(?i)[,!?.] \w|[a-z][.!?]$|(?<!\S)(?:an?|the|is|are|was|you|your|u|ur|i|it|and|but|for|to|this"
@@ -65,6 +66,7 @@ _INDENTED = re.compile(r"(?: {4}|\t)[ \t]*+([^\n\x07]++)")
 _CODE_SIGN = re.compile(
     r"(?!(?i:your?|ur?) )[\w.\[\] ]{1,60}? [-+:]?= \S"
     r"|(?:\w+ ){0,3}[\w.]++\(.*\)[;:]?\s*+$|.*[{}]\s*+$"
+    r"|(?:if|elif|while|for) (?=.{0,80}(?: is | in |[=<>(])).*+(?<=:)"
     r"|(?:import|return|from [\w.]+ import) [\w.]+;?\s*+$"
 )
 

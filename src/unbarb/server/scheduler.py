@@ -9,7 +9,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from unbarb.errors import InputError
+from unbarb.errors import InputError, StageError
 from unbarb.options import Options
 from unbarb.rewriter import Excerpt, Finding, Outcome, Rewriter, needs_models, to_rewrite, to_score
 
@@ -162,6 +162,7 @@ class Scheduler:
         except Exception as error:
             if not isinstance(error, InputError):  # Without its message, which may quote a text.
                 frames = "".join(traceback.format_tb(error.__traceback__))
-                logger.error("A request failed with %s.\n%s", type(error).__name__, frames)
+                stage = error.stage if isinstance(error, StageError) else "A request"
+                logger.error("%s failed with %s.\n%s", stage, type(error).__name__, frames)
             with suppress(InvalidStateError):
                 work.future.set_exception(error)

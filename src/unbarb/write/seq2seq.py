@@ -9,6 +9,8 @@ from unbarb.stages import Proposal
 from unbarb.write.generators import load_generator
 from unbarb.write.typing_style import in_style_of, is_shouted
 
+_DROP_LOG_PROBABILITY = -3.0  # That of a typical rewrite, so that neither has a head start.
+
 
 class Seq2SeqWriter:
     def __init__(self, model: str | Path, hardware: Hardware) -> None:
@@ -27,5 +29,5 @@ class Seq2SeqWriter:
         outputs = self.generator.variants(given)
         proposals = (Proposal(in_style_of(sentence, text), total) for text, total in outputs)
         yield from islice(proposals, 1)
-        yield ""
+        yield Proposal("", _DROP_LOG_PROBABILITY)
         yield from proposals

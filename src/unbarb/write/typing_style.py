@@ -15,10 +15,10 @@ def is_shouted(text: str) -> bool:
 def in_style_of(source: str, output: str) -> str:
     """Tokens that stay are typed as in `source`. New ones are shouted if it is."""
     old, new, shouted = _TOKEN.findall(source), _TOKEN.findall(output), is_shouted(source)
-    keys = ([token.lower().replace("’", "'") for _, token in side] for side in (old, new))
+    was, now = ([token.lower().replace("’", "'") for _, token in side] for side in (old, new))
     typed = [[space, token.upper() if shouted else token] for space, token in new]
     opening = next((i for i, (_, token) in enumerate(old) if token[0].isalpha()), None)
-    for first, second, size in SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks():
+    for first, second, size in SequenceMatcher(None, was, now, False).get_matching_blocks():
         for step in range(size):
             space, token = old[first + step]
             # The first word's capital may be owed only to its place.

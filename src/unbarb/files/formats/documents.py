@@ -1,14 +1,16 @@
 """Files whose lines are rows, but are read together: Markdown, HTML and subtitles."""
 
+import codecs
 import re
 from abc import abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Literal
+from typing import IO, Literal
 
 from unbarb.errors import InputError
+from unbarb.files.formats.base import Added
 from unbarb.files.formats.lines import PlainText
 from unbarb.results import Edit, apply_edits
 
@@ -100,6 +102,26 @@ class _MarkedUp(Document):
 class Markdown(_MarkedUp):
     markup = "markdown"
 
+    def edited(self, part: Part, edits: Iterable[Edit]) -> list[str]:
+        """An empty line would split its paragraph, so it gets a tag that shows nothing."""
+        lines = super().edited(part, edits)
+        filled = [len(line.rstrip()) > self._margin(line) for line in lines]
+        for index, old in enumerate(part.lines[1:-1], 1):
+            emptied = len(old.rstrip()) > self._margin(old) and not filled[index]
+            if emptied and filled[index - 1] and self._goes_on(part.lines, filled, index):
+                lines[index], filled[index] = old[: self._margin(old)] + "<wbr>", True
+        return lines
+
+    def _goes_on(self, old: list[str], filled: list[bool], index: int) -> bool:
+        while index < len(old) and not filled[index] and old[index].strip(" \t>"):
+            index += 1
+        return index < len(old) and filled[index]
+
 
 class Html(_MarkedUp):
     markup = "html"
+
+    def extend(self, file: IO[bytes], added: Added) -> None:
+        if codecs.lookup(self.encoding).name != "utf-8":
+            file.write(codecs.BOM_UTF8)  # To a browser, it overrides the charset that is declared.
+        super().extend(file, added)

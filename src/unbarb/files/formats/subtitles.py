@@ -7,6 +7,8 @@ from unbarb.files.formats.documents import PART_CHARACTERS, Document, Part
 from unbarb.results import Edit
 
 _TIMES = re.compile(r"\s*[\d:.,]+\s*-->\s*[\d:.,]+")
+_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d\d):(\d\d)[.,]")
+_PAUSE_SECONDS = 5
 _ASIDE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")
 _NOT_HTML = re.compile(r"\{\\[^{}]*\}|<\d[\d:.]*>|<(\w+)\.[^<>]*>")
 _ENDED = re.compile(r"""[.!?♪\])](?<!\.\.)["'”’ ]*$""")
@@ -20,12 +22,15 @@ class Subtitles(Document):
         lines = [text for text, _ in self._lines()]
         parts = []
         oversized: dict[int, int] = {}
-        text, first = "", 0
+        text, first, last_end = "", 0, 0
         starts: list[int | None] = [None] * len(lines)
         for cue in _cues(lines):
             if (size := sum(len(lines[index]) for index in cue)) > limit:
                 oversized |= {index + 1: size for index in cue}
                 continue
+            if _begins_anew(lines, cue, last_end):
+                text += "\n"
+            last_end = _seconds(lines[cue.start - 1])[1]
             for index in cue:
                 starts[index] = len(text)
                 text += _NOT_HTML.sub(_as_tag, lines[index]) + "\n"
@@ -57,6 +62,18 @@ def _cues(lines: list[str]) -> Iterator[range]:
             if cue and (in_cue or not _ASIDE.match(lines[start])):
                 yield cue
             start = index + 1
+
+
+def _begins_anew(lines: list[str], cue: range, last_end: int) -> bool:
+    """With another speaker, or after a pause."""
+    paused = _seconds(lines[cue.start - 1])[0] - last_end > _PAUSE_SECONDS
+    return paused or lines[cue.start].startswith(("<v ", "<v.", "- "))
+
+
+def _seconds(times: str) -> list[int]:
+    """A cue's start and end."""
+    clocks = [[int(n or 0) for n in clock] for clock in _CLOCK.findall(times)]
+    return [*(3600 * hours + 60 * minutes + seconds for hours, minutes, seconds in clocks), 0, 0]
 
 
 def _as_tag(match: re.Match[str]) -> str:
