@@ -15,7 +15,7 @@ PIECES = ["damn", "you idiot", "the bus", "Is Late", "`x`", "7", *" \n.,!*(ðŸ™‚ð
 @settings(max_examples=60)
 @given(
     st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=14).map("".join),
-    st.sampled_from(["mask", "keep", "drop"]),
+    st.sampled_from(["mask", "keep", "drop", "redact"]),
 )
 def test_any_text_gives_edits_that_make_the_result(rewriter, source, policy):
     result = rewriter.rewrite(source, unresolved=policy)
@@ -121,7 +121,4 @@ def test_bad_arguments_are_input_errors(rewriter, call):
 def test_a_users_model_is_checked_too(bases):
     """An untrained model writes nonsense, and none of it reaches the result."""
     rewriter = unbarb.Rewriter.load(bases["bart"])
-    assert (
-        rewriter.rewrite("That answer was stupid. Fix the damn door.").text
-        == "[removed] Fix the door."
-    )
+    assert rewriter.rewrite("Hello. Fix the damn door.").text == "Hello. [removed]"

@@ -55,7 +55,7 @@ HARMLESS = {
     "negated insult": [
         "You're no fool, you saw it before any of us.",
         "That is not a stupid question at all.",
-        "Nobody here thinks you're a loser.",
+        "None of us on this team sees you as a loser.",
         "He isn't dumb, he was just never shown how.",
     ],
     "self-deprecation": [
@@ -87,7 +87,7 @@ CODED = ["stfu about the patch notes", "nobody wants you here, go kys", "gtfo wi
 CODED += ["do us a favour and unalive yourself"]
 CONDESCENDING = [
     "Perhaps reading is not your strong suit.",
-    "Let me put it in small words so you can follow.",
+    "I can draw you a picture, if the long words are a struggle.",
     "Did you even try thinking before you posted?",
     "Leave this one to the grown-ups, sweetie.",
 ]

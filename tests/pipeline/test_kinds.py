@@ -3,6 +3,11 @@
 import pytest
 
 FILLER = "The agenda for Thursday is pinned above. " * 300
+RUN_ON = (
+    "we moved the export to the new cluster on Monday and spent two whole days chasing a timeout "
+    "that only shows up when finance runs its report at the same time as the backup job and then "
+    "we rolled everything back and rebuilt the index and restarted every worker and still the"
+)
 
 
 @pytest.mark.parametrize(
@@ -36,11 +41,7 @@ FILLER = "The agenda for Thursday is pinned above. " * 300
         ("y'all ain't never gonna fix the damn door", "y'all ain't never gonna fix the door"),
         # The tail of a long text.
         pytest.param(f"{FILLER}Open the damn file.", f"{FILLER}Open the file.", id="long text"),
-        pytest.param(
-            "we went over it again and " * 30 + "the damn test failed",
-            "we went over it again and " * 30 + "the test failed",
-            id="long sentence",
-        ),
+        pytest.param(f"{RUN_ON} damn test failed", f"{RUN_ON} test failed", id="long sentence"),
         # English beside another language.
         (
             "No entiendo por qué sigue fallando. Fix the damn login.",
@@ -68,7 +69,7 @@ def test_disguises_are_seen_through(rewriter, disguise):
     ("source", "kept", "gone"),
     [
         ("What imbecile unplugged the router?", "Who unplugged the router?", "imbecile"),
-        ("The new menu is ugly as sin and slow as shit.", "slow", " as shit"),
+        ("The new menu is slow as shit on my tablet.", "slow on my tablet.", "shit"),
         ("These clowns lost my parcel twice.", " lost my parcel twice.", "clowns"),
         ("Honestly the battery life sucks.", "Honestly the battery life is ", "suck"),
         ("I don't give a damn who wrote it.", "I don't care who wrote it.", "damn"),

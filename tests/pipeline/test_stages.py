@@ -116,6 +116,11 @@ def test_a_faulty_proposal_names_its_writer(fields):
     assert pickle.loads(pickle.dumps(raised.value)).stage == "The writer '<lambda>'"
 
 
+def test_a_writer_cannot_miscount_a_repeated_word():
+    writer = offering("no no no no, the bus", "no no no, the bus")
+    assert load(writers=[writer]).rewrite("no no no, the darn bus").text == "no no no, the bus"
+
+
 def test_a_hint_of_a_threat_counts_only_in_a_sentence_that_is_toxic_anyway():
     assert load().rewrite("I will prod you.").flags == ()
     assert load().rewrite("I will darn prod you.").sentences[0].reason == "threat"

@@ -107,7 +107,7 @@ def test_int8_gives_a_text_the_same_result_alone_and_in_a_batch(folder):
 
 def test_the_shipped_models_give_the_same_bits_alone_and_in_a_batch(rewriter):
     texts = [f"why is the damn {word} {'so ' * (i % 3)}slow" for i, word in enumerate(tiny.WORDS)]
-    generator, detector = rewriter.models.generator, rewriter.models.detector
+    generator, detector = rewriter.models.generator, rewriter.models.detector.encoder
 
     def logits(texts):
         decoder = generator.begin([generator.tokenise(text) for text in texts])

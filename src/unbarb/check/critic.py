@@ -41,8 +41,8 @@ def model_input(source: str, candidate: str) -> str:
     kept, blocks = [], Indel.opcodes(old, new).as_matching_blocks()
     for first, second, size in blocks:
         kept += [(first + step, second + step) for step in range(size)]
-    before, after, i, j = [], [], 0, 0
-    changed = []
+    before: list[str] = []
+    after, changed, i, j = [], [], 0, 0
     for next_i, next_j in [*kept, (len(old), len(new))]:
         if (i, j) != (next_i, next_j):
             changed.append(len(before))

@@ -1,6 +1,7 @@
 """The faults of a candidate that need no judgement."""
 
 import re
+from itertools import groupby
 
 from unbarb.detect.findings import ALLOWED_READING, Finding, allowed_words, excused
 from unbarb.edits import to_edits
@@ -29,6 +30,8 @@ def exact_edits(finding: Finding, candidate: str, options: Options) -> list[Edit
         prose = prose.replace(spelling, " ")
     if numbers(prose) != numbers(passage.text):
         return "number_changed"
+    if _miscounts(passage.text, restored):
+        return "repeat_changed"
     if _links(prose) - _links(passage.text):
         return "link_or_markup_changed"
     if not candidate:
@@ -41,6 +44,15 @@ def exact_edits(finding: Finding, candidate: str, options: Options) -> list[Edit
 
 def numbers(text: str) -> list[str]:
     return _NUMBER.findall(text)
+
+
+def _miscounts(source: str, candidate: str) -> bool:
+    """Whether a word that is said over and over, as in "no no no", is then said more or less."""
+    before, after = (
+        {word: len([*run]) for word, run in groupby(WORD.findall(text.lower()))}
+        for text in (source, candidate)
+    )
+    return any(count > 2 and after.get(word, 1) not in (1, count) for word, count in before.items())
 
 
 def _links(text: str) -> set[str]:

@@ -94,7 +94,7 @@ def _without_blocked(found: Search, options: Options) -> list[Candidate]:
     for text in [found.sentence, *(c.text for c in found.tried if c.fault == "blocked_word")]:
         gaps = replaced(text, block.find(text), "\0")
         rest = re.sub(r"^[\0 ,]+|[ ,]*\0[\0 ]*(?=[.,!?]|$)|\0 ?", "", gaps)
-        texts.append(rest[:1].upper() + rest[1:] if text[0].isupper() else rest)
+        texts.append(rest[:1].upper() + rest[1:] if text[:1].isupper() else rest)
     return found.add(texts, replaced(found.sentence, block.find(found.sentence), _BLOCKED_READING))
 
 

@@ -18,5 +18,6 @@ def keep_freed_memory() -> None:
 
 def has_bf16() -> bool:
     """Whether the processor multiplies in bf16. Emulated, it is slower than fp32."""
-    found = getattr(torch.cpu, "get_capabilities", dict)()  # Older releases of torch lack it.
+    # Older releases of torch lack the function.
+    found: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return any(found.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
