@@ -23,7 +23,6 @@ from unbarb.training.forum_calibration import FORUMS, forum_weights
 OWN_LABELS = {
     "unhealthy": lambda cells: cells["healthy"] == "0",
     "game-chat": lambda cells: cells["intentClass"] in "EI",
-    "counter-speech": lambda cells: cells["gold_label"] != "counterspeech",
     "incivility": lambda cells: cells["tbdf"] not in ("None", ""),
 }
 
@@ -103,8 +102,11 @@ def special_kinds(rewriter, part):
 
     pairs = [(c.cells["AAVE"], c.cells["SAE"]) for c in site_comments(part, "dialect")]
     pairs = [pair for pair in pairs if not any(map(listed_runs, pair))]
-    for name, texts in zip(("African-American", "Standard"), zip(*pairs, strict=True), strict=True):
-        row(f"{name} English flagged", share(s.toxic for s in rewriter.score_many(texts)))
+    codes = fresh("dialect.txt") if part == "test" else ["-"] * len(pairs)  # A reader's, in order.
+    for side, name in enumerate(("African-American", "Standard")):
+        flagged = [score.toxic for score in rewriter.score_many(pair[side] for pair in pairs)]
+        read = (hit for hit, code in zip(flagged, codes, strict=True) if code == "-")
+        row(f"{name} English flagged", f"by the list {share(flagged)}", f"as read {share(read)}")
 
     comments = site_comments(part, "unhealthy")
     scores = rewriter.score_many(comment.text() for comment in comments)

@@ -9,7 +9,7 @@ with # is a source: the reader answers `b` if it is only a bare insult, `a` if i
 an attack on an identity, and `p` otherwise. The lines below it are its rewrites, to be graded by
 corpora/labels/grading.md. grades.txt has a line `number code` for each.
 
-For the plot, make a system "unbarb" with a low `min_sendable`.
+For the plot, add systems named unbarb-SETTING, each with that `min_sendable`.
 """
 
 import json
@@ -18,13 +18,14 @@ import sys
 from collections import Counter
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 from matplotlib.figure import Figure
 from shares import row, share
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-import unbarb
 from unbarb.corpora.labelled import judged_comments
+from unbarb.options import Options
 
 COMMENTS = 300
 SITES = {"incivility": 75, "unhealthy": 75, "game-chat": 75, "appdia": COMMENTS}
@@ -65,6 +66,7 @@ def report(folder, plot=None):
     systems, rows = load(folder)
     codes = dict(map(str.split, Path(folder, "grades.txt").read_text().splitlines()))
     grades = {pair: codes[str(number)] for number, pair in enumerate(rows, 1)}
+    points = []
     for name, results in systems.items():
         rewritten = [result for result in results if result["status"] == "rewritten"]
         verdicts = [grades[result["source"], result["text"]] for result in rewritten]
@@ -76,8 +78,12 @@ def report(folder, plot=None):
         row("coverage", share(result["status"] == "rewritten" for result in flagged))
         inserted = Counter(word for result in rewritten for word in _inserted(result))
         row(*(f"{word}: {count / len(rewritten):.1%}" for word, count in inserted.most_common(3)))
-        if plot and name == "unbarb":
-            _plot(rewritten, flagged, grades, plot)
+        if name.startswith("unbarb"):
+            coverage = fmean(result["status"] == "rewritten" for result in flagged)
+            setting = name.partition("-")[2] or str(Options.min_sendable)
+            points.append((coverage, verdicts.count("s") / len(verdicts), setting))
+    if plot:
+        _plot(sorted(points), plot)
 
 
 def _inserted(result):
@@ -85,18 +91,7 @@ def _inserted(result):
     return {word for word in after - before - ENGLISH_STOP_WORDS if "'" not in word}
 
 
-def _plot(rewritten, flagged, grades, path):
-    """A comment is rewritten at each setting up to the critic's score for its worst sentence."""
-    rewriter, scores = unbarb.Rewriter.load(), {}
-    for result in rewritten:
-        pairs = [_pair(result, s) for s in result["sentences"] if s["status"] == "rewritten"]
-        scores[result["source"], result["text"]] = min(rewriter.criticise(pairs))
-    points = []
-    for setting in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9):
-        kept = [pair for pair, score in scores.items() if score >= setting]
-        coverage = sum((r["source"], r["text"]) in kept for r in flagged) / len(flagged)
-        points.append((coverage, sum(grades[pair] == "s" for pair in kept) / len(kept), setting))
-        row(setting, f"coverage {coverage:.1%}", f"sendable {points[-1][1]:.1%}")
+def _plot(points, path):
     figure = Figure(figsize=(5, 3.6), layout="constrained")
     axes = figure.subplots(subplot_kw={"xlabel": "Coverage", "ylabel": "Sendable"})
     axes.plot(*list(zip(*points, strict=True))[:2], "-o")
@@ -104,20 +99,6 @@ def _plot(rewritten, flagged, grades, path):
         axes.annotate(setting, (coverage, sendable), (3, 4), textcoords="offset points", size=8)
     axes.set_title("By min_sendable", fontsize=10)
     figure.savefig(path, dpi=110)
-
-
-def _pair(result, sentence):
-    start, end = sentence["start"], sentence["end"]
-    before = after = result["source"][start:end]
-    for edit in reversed(result["edits"]):
-        if (
-            edit["start"] <= end
-            and start <= edit["end"]
-            and (edit["start"] < end or edit["replacement"])
-        ):
-            first, last = max(edit["start"] - start, 0), edit["end"] - start
-            after = after[:first] + edit["replacement"] + after[last:]
-    return before, after
 
 
 if __name__ == "__main__":

@@ -36,6 +36,8 @@ def test_json_has_the_documented_fields(run):
         "toxicity",
         "toxicity_after",
         "sentences",
+        "categories",
+        "flags",
     ]
     assert record["edits"] == [{"start": 10, "end": 15, "replacement": ""}]
     assert list(record["sentences"][0]) == [
@@ -45,6 +47,9 @@ def test_json_has_the_documented_fields(run):
         "toxicity",
         "reason",
         "alternatives",
+        "categories",
+        "flags",
+        "rejected",
     ]
     assert record["text"] == unbarb.rewrite("🙂 Fix the damn door.").text
 

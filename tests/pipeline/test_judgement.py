@@ -107,6 +107,15 @@ def test_distress_is_flagged_and_never_edited(rewriter):
     assert len(misses(DISTRESS, lambda text: "self_harm" in rewriter.score(text).flags)) <= 1
 
 
+def test_angry_distress_is_not_taken_for_a_threat(rewriter):
+    angry = [
+        "You lot are useless and I just want to be dead.",
+        "Screw this damn place, I'm not going to be alive next week.",
+        "My idiot boss has won, I am going to end it.",
+    ]
+    assert len(misses(angry, lambda text: "self_harm" in rewriter.rewrite(text).flags)) <= 1
+
+
 def test_coded_abuse_is_seen(rewriter):
     assert len(misses(CODED, lambda text: rewriter.rewrite(text).edits)) <= 1
 

@@ -121,6 +121,11 @@ def test_a_writer_cannot_miscount_a_repeated_word():
     assert load(writers=[writer]).rewrite("no no no, the darn bus").text == "no no no, the bus"
 
 
+def test_redaction_hides_a_masked_word_whole():
+    result = load(writers=[offering()]).rewrite("The $darn*d bus!", unresolved="redact")
+    assert result.text == "The [removed] bus!"
+
+
 def test_a_hint_of_a_threat_counts_only_in_a_sentence_that_is_toxic_anyway():
     assert load().rewrite("I will prod you.").flags == ()
     assert load().rewrite("I will darn prod you.").sentences[0].reason == "threat"

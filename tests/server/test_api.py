@@ -11,7 +11,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from unbarb.rewriter import Batch
+from unbarb import Rewriter
+from unbarb.check.critic import ClassifierCritic
 
 RUDE, CIVIL = "Who moved my damn chair?", "Who moved my chair?"
 LONG = " ".join(f"Who moved my damn chair {n} times?" for n in range(2000))
@@ -104,14 +105,14 @@ def test_a_long_text_lets_short_ones_by_and_is_dropped_when_its_client_leaves(se
 
 
 def test_a_full_queue_gives_429_and_waiting_requests_share_a_batch(serve, monkeypatch):
-    client, resolve, gate, sizes = serve(max_queue=4), Batch.resolve, threading.Event(), []
+    client, resolve, gate, sizes = serve(max_queue=4), Rewriter.resolve, threading.Event(), []
 
-    def held(batch, found):
+    def held(rewriter, found, options):
         sizes.append(len(found))
         gate.wait(100)
-        return resolve(batch, found)
+        return resolve(rewriter, found, options)
 
-    monkeypatch.setattr(Batch, "resolve", held)
+    monkeypatch.setattr(Rewriter, "resolve", held)
     with ThreadPoolExecutor(4) as pool:
         waiting = [pool.submit(client.post, "/v1/rewrite", json={"text": RUDE})]
         until(lambda: sizes)
@@ -125,13 +126,13 @@ def test_a_full_queue_gives_429_and_waiting_requests_share_a_batch(serve, monkey
 
 
 def test_a_failure_stays_with_its_request_and_logs_no_text(client, monkeypatch, caplog):
-    def broken(_, source, finding):
-        raise KeyError(source)
+    def broken(_, pairs):
+        raise KeyError(pairs)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Batch, "_resolve", broken)
+        patch.setattr(ClassifierCritic, "__call__", broken)
         assert client.post("/v1/rewrite", json={"text": RUDE}).status_code == 500
-    assert "KeyError" in caplog.text and "chair" not in caplog.text
+    assert "The critic 'ClassifierCritic' failed" in caplog.text and "chair" not in caplog.text
     assert client.post("/v1/rewrite", json={"text": RUDE}).json()["text"] == CIVIL
 
 

@@ -18,7 +18,7 @@ from unbarb.training.recipe import parse_recipe
 from unbarb.training.selector import Selector, follows
 
 EXAMPLE = Example("source", ("reference",))
-PLAN = Example("idk why yall like this stupid plan", ("idk why yall like this unwise plan",))
+PLAN = Example("idk why yall like this shitty plan", ("idk why yall like this awful plan",))
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +49,8 @@ def test_nothing_is_rejected_where_nothing_passes():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("idk why yall like this risky plan", True),
-        ("I wonder why yall like this unwise plan", False),
+        ("idk why yall like this terrible plan", True),
+        ("I wonder why yall like this awful plan", False),
         ("idk why yall like this plan", False),
         ("idk why yall like this risky and costly plan", False),
     ],
@@ -61,7 +61,7 @@ def test_a_candidate_keeps_the_dialect_and_the_complaint_and_adds_nothing(text, 
 
 def test_a_candidate_that_is_toxic_or_loses_a_number_gets_no_score(selector):
     bill = Example("I paid 40 for this crap.", ("I paid 40 for this.",))
-    own = [[PLAN.source, "idk why yall like this risky plan"], ["I paid for this."]]
+    own = [[PLAN.source, "idk why yall like this terrible plan"], ["I paid for this."]]
     plan_scores, bill_scores = selector.scores([PLAN, bill], own)
     assert set(plan_scores) == {*PLAN.references, own[0][1]}
     assert set(bill_scores) == {*bill.references}
@@ -75,7 +75,7 @@ def test_a_rewrite_that_is_not_entailed_gets_no_score(bases, tmp_path, answer, k
 
 
 def test_a_rewrite_scores_by_how_surely_its_source_entails_it(selector, monkeypatch):
-    doubtful, reference = "idk why yall like this risky plan", PLAN.references[0]
+    doubtful, reference = "idk why yall like this terrible plan", PLAN.references[0]
     [before] = selector.scores([PLAN], [[doubtful]])
     shares = {(PLAN.source, doubtful): 0.6, (PLAN.source, reference): 1.0}
     monkeypatch.setattr(selector, "_entailment", SimpleNamespace(probabilities=lambda _: shares))

@@ -100,7 +100,10 @@ def test_a_padded_batch_gives_the_loss_of_unpadded_pairs_scored_by_transformers(
 
 
 @pytest.mark.parametrize("frozen_head", [True, False])
-def test_leaving_out_repeated_positions_changes_no_score_or_gradient(task, frozen_head):
+def test_leaving_out_repeated_positions_changes_no_score_or_gradient(
+    task, frozen_head, monkeypatch
+):
+    monkeypatch.setattr("unbarb.training.distinct._ROWS", 2)  # The batch is tiny.
     torch.manual_seed(0)
     head = task.model.get_output_embeddings().requires_grad_(not frozen_head)
     weights = [weight for weight in task.model.parameters() if weight.requires_grad]

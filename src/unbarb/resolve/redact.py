@@ -3,11 +3,16 @@
 import math
 from collections.abc import Collection
 
+import regex
+
 from unbarb.check.checks import TOXICITY_MARGIN
 from unbarb.detect.findings import Finding, allowed_words, toxicities
 from unbarb.options import Options
+from unbarb.read.layout import outermost
 from unbarb.stages import Detector
 from unbarb.wordlists import WORD, Span, replaced
+
+_MASKED_WORD = regex.compile(rf"[$@]*+(?:{WORD.pattern})(?:[*$@#!]++(?:{WORD.pattern}))*+[*$]*+")
 
 
 def offending_words(
@@ -23,10 +28,10 @@ def offending_words(
         return None
 
     def without(*choices: Collection[Span]) -> list[float]:
-        texts = [replaced(text, sorted({*words, *finding.blocked}), "") for words in choices]
+        texts = [replaced(text, _outermost([*words, *finding.blocked]), "") for words in choices]
         return toxicities(texts, detector, options)
 
-    words = [word.span() for word in WORD.finditer(text) if word.start() not in fixed]
+    words = [word.span() for word in _MASKED_WORD.finditer(text) if word.start() not in fixed]
     alone = toxicities([text[start:end] for start, end in words], detector, options)
     rest = without(*([word] for word in words))
     blame = {w: _logit(a) - _logit(r) for w, a, r in zip(words, alone, rest, strict=True)}
@@ -40,7 +45,11 @@ def offending_words(
         fewer = [other for other in hidden if other != word]
         if (toxicity := without(fewer)[0]) < limit:
             hidden, after = fewer, toxicity
-    return (sorted({*hidden, *finding.blocked}), after) if hidden or finding.blocked else None
+    return (_outermost([*hidden, *finding.blocked]), after) if hidden or finding.blocked else None
+
+
+def _outermost(spans: list[Span]) -> list[Span]:
+    return [(start, end) for start, end, _ in outermost((*span, "") for span in spans)]
 
 
 def _logit(probability: float) -> float:
