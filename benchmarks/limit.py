@@ -12,7 +12,7 @@ from machine import describe_machine
 from onnx import TensorProto, helper, numpy_helper
 
 THREADS, RUNS = 2, 1000
-TOKENS, WIDTH, INNER, LAYERS, VOCABULARY = 128, 768, 3072, 6, 4200
+TOKENS, WIDTH, INNER, LAYERS, VOCABULARY = 128, 768, 3072, 6, 5900
 
 
 def multiply_adds_per_second():
