@@ -74,9 +74,9 @@ def search(findings: Sequence[Finding], models: Models, options: Options) -> lis
 def _ask(writer: Writer, searches: list[Search], models: Models, options: Options) -> None:
     given = guards.write(writer, [found.sentence for found in searches])
     active = list(zip(searches, given, strict=True))
+    # Only a writer that says so has its iterators read on several threads.
+    workers = getattr(writer, "iterator_threads", 1)
     for count in _TURNS + _TURNS_FOR_ALTERNATIVES * bool(options.alternatives):
-        # Only a writer that says so has its iterators read on several threads.
-        workers = getattr(writer, "iterator_threads", 1)
         taken = spread(lambda pair, count=count: pair[1].take(count), active, workers)  # type: ignore[misc]
         new = [c for (found, _), texts in zip(active, taken, strict=True) for c in found.add(texts)]
         check(new, models.detector, models.critic, options)

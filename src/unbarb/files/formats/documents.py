@@ -106,16 +106,14 @@ class Markdown(_MarkedUp):
         """An empty line would split its paragraph, so it gets a tag that shows nothing."""
         lines = super().edited(part, edits)
         filled = [len(line.rstrip()) > self._margin(line) for line in lines]
+        goes_on = [False] * (len(lines) + 1)  # Whether text is left before the next blank line.
+        for index, old in reversed(list(enumerate(part.lines))):
+            goes_on[index] = filled[index] or (bool(old.strip(" \t>")) and goes_on[index + 1])
         for index, old in enumerate(part.lines[1:-1], 1):
             emptied = len(old.rstrip()) > self._margin(old) and not filled[index]
-            if emptied and filled[index - 1] and self._goes_on(part.lines, filled, index):
+            if emptied and filled[index - 1] and goes_on[index]:
                 lines[index], filled[index] = old[: self._margin(old)] + "<wbr>", True
         return lines
-
-    def _goes_on(self, old: list[str], filled: list[bool], index: int) -> bool:
-        while index < len(old) and not filled[index] and old[index].strip(" \t>"):
-            index += 1
-        return index < len(old) and filled[index]
 
 
 class Html(_MarkedUp):

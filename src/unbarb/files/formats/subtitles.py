@@ -9,6 +9,7 @@ from unbarb.results import Edit
 _TIMES = re.compile(r"\s*[\d:.,]+\s*-->\s*[\d:.,]+")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d\d):(\d\d)[.,]")
 _PAUSE_SECONDS = 5
+_NEW_SPEAKER = ("<v ", "<v.", "- ")
 _ASIDE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")
 _NOT_HTML = re.compile(r"\{\\[^{}]*\}|<\d[\d:.]*>|<(\w+)\.[^<>]*>")
 _ENDED = re.compile(r"""[.!?♪\])](?<!\.\.)["'”’ ]*$""")
@@ -28,9 +29,10 @@ class Subtitles(Document):
             if (size := sum(len(lines[index]) for index in cue)) > limit:
                 oversized |= {index + 1: size for index in cue}
                 continue
-            if _begins_anew(lines, cue, last_end):
+            begins, ends, *_ = _seconds(lines[cue.start - 1])
+            if begins - last_end > _PAUSE_SECONDS or lines[cue.start].startswith(_NEW_SPEAKER):
                 text += "\n"
-            last_end = _seconds(lines[cue.start - 1])[1]
+            last_end = ends
             for index in cue:
                 starts[index] = len(text)
                 text += _NOT_HTML.sub(_as_tag, lines[index]) + "\n"
@@ -62,12 +64,6 @@ def _cues(lines: list[str]) -> Iterator[range]:
             if cue and (in_cue or not _ASIDE.match(lines[start])):
                 yield cue
             start = index + 1
-
-
-def _begins_anew(lines: list[str], cue: range, last_end: int) -> bool:
-    """With another speaker, or after a pause."""
-    paused = _seconds(lines[cue.start - 1])[0] - last_end > _PAUSE_SECONDS
-    return paused or lines[cue.start].startswith(("<v ", "<v.", "- "))
 
 
 def _seconds(times: str) -> list[int]:
