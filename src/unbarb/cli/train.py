@@ -15,7 +15,8 @@ def train(
         Path | None, Argument(metavar="[RECIPE.toml]", help="Settings, which flags override.")
     ] = None,
     objective: Annotated[
-        Literal["lm", "ut", "count", "cae", "classifier"] | None, Option(help="Default: count.")
+        Literal["lm", "ut", "count", "cae", "classifier", "tagger"] | None,
+        Option(help="Default: count."),
     ] = None,
     dataset: Annotated[str | None, Option(help="A named corpus, such as paradetox.")] = None,
     pairs: Annotated[Path | None, Option(help="A table of sources and references.")] = None,

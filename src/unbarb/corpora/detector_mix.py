@@ -6,6 +6,7 @@ import random
 from unbarb.corpora.labelled import Label, labelled_sentences
 from unbarb.corpora.respelling import disguised, run_together
 from unbarb.corpora.rounds import Rounds
+from unbarb.corpora.unlabelled import unlabelled_sentences
 from unbarb.detect.classifier import model_input
 from unbarb.files.labelled import Labelled, LabelledSet
 from unbarb.read import read
@@ -28,6 +29,10 @@ def detector_mix(rounds: Rounds) -> LabelledSet:
             texts.append(run_together(text))
         examples += [Labelled(model_input(text), targets(row.label)) for text in texts if text]
     return LabelledSet(examples, multi_label=True)
+
+
+def detector_unlabelled() -> list[str]:
+    return [model_input(passage.speech) for passage in unlabelled_sentences()]
 
 
 def targets(label: Label) -> dict[str, float]:

@@ -34,7 +34,7 @@ def generator_mix(rounds: Rounds) -> list[Example]:
             and rounds.include(latest, row.text)
         ):
             texts = [row.text, row.rewrite, *failures[row.text][-_MOST_FAILURES:]]
-            source, rewrite, *rejected = _restyled(list(map(as_read, texts)), rng)
+            source, rewrite, *rejected = restyled(list(map(as_read, texts)), rng)
             if source != rewrite:
                 examples.append(Example(source, (rewrite,), rejected=tuple(rejected)))
     return examples
@@ -45,7 +45,7 @@ def as_read(text: str) -> str:
     return " ".join(passage.text for passage in read(text))
 
 
-def _restyled(texts: list[str], rng: random.Random) -> list[str]:
+def restyled(texts: list[str], rng: random.Random) -> list[str]:
     if rng.random() < 0.04:
         return list(map(tokenised, texts))
     if rng.random() < 0.06:

@@ -16,7 +16,7 @@ from unbarb.runtime import hub
 logger = logging.getLogger(__name__)
 
 # Raise this whenever convert() would write something else for the same checkpoint.
-_GRAPH_VERSION = 4
+_GRAPH_VERSION = 5
 _CHECKSUMS = "checksums.json"
 
 

@@ -30,6 +30,8 @@ class Metadata:
     calibration: list[list[float]] = field(default_factory=list)
     # Generators with several styles: what their writer needs, which it reads for itself.
     transfer: dict[str, Any] | None = None
+    # Taggers: what a run of deleted words may give way to, in the order of the model's columns.
+    phrases: list[str] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -10,18 +11,22 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import AutoModelForSequenceClassification
 
 from unbarb.corpora.critic_mix import critic_mix
-from unbarb.corpora.detector_mix import detector_mix
+from unbarb.corpora.detector_mix import detector_mix, detector_unlabelled
 from unbarb.corpora.judge_mix import judge_mix
 from unbarb.corpora.splits import hash_fraction, overlap_key
 from unbarb.errors import InputError
 from unbarb.files.labelled import Labelled, LabelledSet, read_corpora, read_labelled
+from unbarb.files.text import read_lines
+from unbarb.runtime.hub import locate
 from unbarb.runtime.metadata import Metadata
 from unbarb.training.models import prepare
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, pad, within_limit
+from unbarb.training.teachers import taught_labels
 
 _MIXES = {"detector": detector_mix, "critic": critic_mix}
 _MIN_TO_CALIBRATE = 20
+_EASY = 0.02  # A teacher that gives a text less than this for every label has little to say of it.
 _GRAVE = ("threat", "identity_attack")
 
 
@@ -48,6 +53,12 @@ def load_labelled(recipe: Recipe) -> LabelledSet:
     if table:
         raise InputError(f"The '{recipe.dataset}' data set takes no --labelled.")
     return _MIXES[recipe.dataset](recipe.rounds)
+
+
+def _unlabelled(recipe: Recipe) -> list[str]:
+    if recipe.unlabelled:
+        return [line.strip() for line in read_lines(recipe.unlabelled) if line.strip()]
+    return detector_unlabelled() if recipe.dataset == "detector" else []
 
 
 def with_three_labels(data: LabelledSet) -> LabelledSet:
@@ -93,6 +104,31 @@ class ClassifierTask(Task):
         self.train, self.validation = self._tokenise(train), self._tokenise(validation)
         if recipe.head_std and self.train:
             self._start_head(recipe.head_std)
+        self._examples, self._unlabelled = train, []
+        if recipe.teacher:
+            if Metadata.read(locate(recipe.teacher)).labels != self.labels:
+                raise InputError(f"The teacher must have the labels {', '.join(self.labels)}.")
+            known = held_out | {overlap_key(row.text) for row in train}
+            self._unlabelled = [t for t in _unlabelled(recipe) if overlap_key(t) not in known]
+            self.data.append(self._unlabelled)
+
+    def start(self, scratch: Path) -> None:
+        """With a teacher, a label meets its answer halfway. Other texts take the answer whole."""
+        if teacher := self.recipe.teacher:
+            texts = [row.text for row in self._examples]
+            examples = [
+                Labelled(row.text, {n: (p + self._value(row, n, p)) / 2 for n, p in taught.items()})
+                for row, taught in zip(self._examples, taught_labels(teacher, texts), strict=True)
+            ]
+            others = map(Labelled, self._unlabelled, taught_labels(teacher, self._unlabelled))
+            self.train = self._tokenise([*examples, *filter(self._is_worth_learning, others)])
+
+    def _value(self, row: Labelled, name: str, unknown: float) -> float:
+        return row.labels.get(name, unknown if self.multi_label else 0.0)
+
+    def _is_worth_learning(self, row: Labelled) -> bool:
+        easy = self.multi_label and max(row.labels.values()) < _EASY
+        return not easy or hash_fraction(f"easy {row.text}") < self.recipe.easy_share
 
     def _start_head(self, std: float) -> None:
         """Start at each label's base rate, with weights large enough to read a faint encoder."""
@@ -109,11 +145,10 @@ class ClassifierTask(Task):
             head.bias.data = rates.logit(eps=1e-3)
 
     def _tokenise(self, examples: Sequence[Labelled]) -> list[LabelledItem]:
-        unknown = math.nan if self.multi_label else 0.0
         items = [
             LabelledItem(
                 self.tokenizer(example.text).input_ids,
-                [example.labels.get(name, unknown) for name in self.labels],
+                [self._value(example, name, math.nan) for name in self.labels],
             )
             for example in examples
             if example.labels

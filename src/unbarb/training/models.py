@@ -23,6 +23,12 @@ def prepare(recipe: Recipe, auto_class: Any, task_type: str, **settings: Any) ->
     config = AutoConfig.from_pretrained(base_of(folder), **settings)
     if task_type == "SEQ_2_SEQ_LM" and not config.is_encoder_decoder:
         raise InputError(f"'{recipe.objective}' needs an encoder-decoder; '{recipe.base}' is not.")
+    if recipe.layers:
+        if config.model_type != "bert" or recipe.layers > config.num_hidden_layers:
+            raise InputError(
+                f"'{recipe.base}' is no BERT encoder of {recipe.layers} layers or more."
+            )
+        config.num_hidden_layers = recipe.layers
     for name, value in config.to_dict().items():
         if "dropout" in name and isinstance(value, float):
             setattr(config, name, recipe.dropout)
@@ -39,6 +45,8 @@ def prepare(recipe: Recipe, auto_class: Any, task_type: str, **settings: Any) ->
     model = load_model(auto_class, folder, config=config, ignore_mismatched_sizes=bool(settings))
     if adapted:
         model.requires_grad_(True)  # Merging an adapter freezes the model.
+    if recipe.freeze_embeddings:
+        model.get_input_embeddings().requires_grad_(False)
     if recipe.bottleneck:
         bottleneck.add_bottleneck(model)
     if recipe.lora_rank:

@@ -14,6 +14,7 @@ from transformers import AutoModelForSeq2SeqLM
 from unbarb.corpora.generator_mix import generator_mix
 from unbarb.corpora.paired import load_paired
 from unbarb.corpora.splits import Splits, hash_fraction, make_splits
+from unbarb.corpora.tagger_mix import tagger_mix
 from unbarb.files.pairs import Example, read_pairs
 from unbarb.runtime.hub import locate
 from unbarb.runtime.metadata import Metadata
@@ -24,6 +25,8 @@ from unbarb.training.models import prepare
 from unbarb.training.objectives import Scored, pair_loss
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
+
+_MIXES = {"generator": generator_mix, "tagger": tagger_mix}
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,8 @@ def load_splits(recipe: Recipe) -> Splits:
     validation = read_pairs(recipe.validation) if recipe.validation else None
     if recipe.pairs:
         return make_splits(read_pairs(recipe.pairs), share=share, validation=validation)
-    if recipe.dataset == "generator":
-        return make_splits(generator_mix(recipe.rounds), share=share, validation=validation)
+    if mix := _MIXES.get(str(recipe.dataset)):
+        return make_splits(mix(recipe.rounds), share=share, validation=validation)
     splits = load_paired(str(recipe.dataset), share)
     if validation is None:
         return splits

@@ -25,7 +25,7 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    objective: Literal["lm", "ut", "count", "cae", "classifier"] = "count"
+    objective: Literal["lm", "ut", "count", "cae", "classifier", "tagger"] = "count"
     alpha: float = Field(0.5, ge=0)
     normalise: Literal["mean", "sum"] = "mean"
     own_candidates: int = Field(0, ge=0, le=32)
@@ -65,7 +65,15 @@ class Recipe(BaseModel):
     max_sources: int | None = Field(None, ge=1)
     max_tokens: int = Field(128, ge=4)
 
+    teacher: str | None = None
+    unlabelled: Path | None = None
+    detector: str | None = None
+    critic: str | None = None
+    phrases: int = Field(2000, ge=1)
+
     base: str
+    layers: int | None = Field(None, ge=1)
+    freeze_embeddings: bool = False
     lora_rank: int = Field(16, ge=0)
     dropout: float = Field(0.0, ge=0, lt=1)
     head_std: float | None = Field(None, gt=0)
@@ -119,7 +127,8 @@ class Recipe(BaseModel):
     def _candidates_suit_objective(self) -> Self:
         if self.own_candidates and self.objective not in ("lm", "count"):
             raise ValueError("only 'count' and 'lm' take own_candidates")
-        if (self.self_train or self.entailment or self.easy_share < 1) and not self.own_candidates:
+        thinned = self.easy_share < 1 and not (self.teacher and self.objective == "classifier")
+        if (self.self_train or self.entailment or thinned) and not self.own_candidates:
             raise ValueError("self_train, entailment and easy_share need own_candidates")
         if self.only_unentailed and not (self.entailment and self.self_train):
             raise ValueError("only_unentailed needs entailment and self_train")
@@ -127,8 +136,8 @@ class Recipe(BaseModel):
 
     @model_validator(mode="after")
     def _storage_suits_model(self) -> Self:
-        if self.save_int8 and (self.lora_rank or self.objective != "classifier"):
-            raise ValueError("save_int8 is for a 'classifier' with lora_rank 0")
+        if self.save_int8 and (self.lora_rank or self.objective not in ("classifier", "tagger")):
+            raise ValueError("save_int8 is for a 'classifier' or a 'tagger' with lora_rank 0")
         if self.short_softmax and not self.short_list:
             raise ValueError("short_softmax needs short_list")
         return self
@@ -147,7 +156,7 @@ class Recipe(BaseModel):
 
 
 _DATA_KEYS = ("dataset", "pairs", "corpus", "labelled")
-MODEL_KEYS = ("base", "fluency", "entailment")
+MODEL_KEYS = ("base", "fluency", "entailment", "teacher", "detector", "critic")
 
 
 def load_recipe(
@@ -175,7 +184,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     def locate(value: Any) -> Any:
         return path.parent / Path(value).expanduser() if isinstance(value, str) else value
 
-    for key in settings.keys() & {"pairs", "labelled", "validation"}:
+    for key in settings.keys() & {"pairs", "labelled", "unlabelled", "validation"}:
         settings[key] = locate(settings[key])
     if isinstance(settings.get("corpus"), dict):
         settings["corpus"] = {name: locate(file) for name, file in settings["corpus"].items()}

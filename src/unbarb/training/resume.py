@@ -77,7 +77,7 @@ def last_checkpoint(output: Path) -> Path | None:
 def differences(stored: dict[str, Any], identity: dict[str, Any]) -> list[str]:
     """What a stored run was made with that `identity` is not. Files count by their content."""
     before, now = stored.get("recipe", {}), identity["recipe"]
-    ignored = {"device", "pairs", "corpus", "labelled", "validation"}
+    ignored = {"device", "pairs", "corpus", "labelled", "unlabelled", "validation"}
     if now["objective"] not in ("ut", "count"):
         ignored |= {"alpha", "normalise"}
     # A run from before a setting existed had that setting's default.

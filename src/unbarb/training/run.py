@@ -22,6 +22,7 @@ from unbarb.training.curves import draw_curves
 from unbarb.training.identity import hash_data, identify
 from unbarb.training.paired import PairedTask
 from unbarb.training.recipe import Recipe
+from unbarb.training.tagger import TaggerTask
 from unbarb.training.task import Task
 from unbarb.training.trainer import TaskTrainer, run_arguments
 
@@ -63,7 +64,8 @@ def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
 
 
 def make_task(recipe: Recipe) -> Task:
-    return {"classifier": ClassifierTask, "cae": CaeTask}.get(recipe.objective, PairedTask)(recipe)
+    tasks = {"classifier": ClassifierTask, "cae": CaeTask, "tagger": TaggerTask}
+    return tasks.get(recipe.objective, PairedTask)(recipe)
 
 
 def _first_version_task(recipe: Recipe) -> Task:

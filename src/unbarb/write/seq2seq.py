@@ -20,11 +20,21 @@ class Seq2SeqWriter:
     def __call__(self, sentences: list[str]) -> list[Iterator[str]]:
         return list(map(self._candidates, sentences))
 
+    def likeliest(self, sentences: list[str]) -> list[str]:
+        """The greedy outputs, decoded together. One that is too long has an empty one."""
+        fitting = [self._given(s) if self._fits(self._given(s)) else "" for s in sentences]
+        return list(map(in_style_of, sentences, self.generator.generate(fitting)))
+
+    def _given(self, sentence: str) -> str:
+        lower = self.generator.metadata.lowercase or is_shouted(sentence)
+        return sentence.lower() if lower else sentence
+
+    def _fits(self, given: str) -> bool:
+        return len(self.generator.tokenise(given)) <= self.generator.max_tokens
+
     def _candidates(self, sentence: str) -> Iterator[str]:
         """The greedy output; nothing, in case it is a bare insult; then the near outputs."""
-        lower = self.generator.metadata.lowercase or is_shouted(sentence)
-        given = sentence.lower() if lower else sentence
-        if len(self.generator.tokenise(given)) > self.generator.max_tokens:
+        if not self._fits(given := self._given(sentence)):
             return
         outputs = self.generator.variants(given)
         proposals = (Proposal(in_style_of(sentence, text), total) for text, total in outputs)

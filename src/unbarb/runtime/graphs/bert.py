@@ -23,17 +23,27 @@ def build_bert(g: Graph, config: dict[str, Any]) -> None:
         total = g.op("Add", x, g.linear(inner, f"{name}.dense"))
         return g.layer_norm(total, f"{name}.LayerNorm", epsilon)
 
-    for layer in range(config["num_hidden_layers"]):
+    tags = "BertForTokenClassification" in config.get("architectures", [])
+    classifies = "classifier.weight" in g.weights and not tags
+    for layer in range(layer_count := config["num_hidden_layers"]):
         name = f"encoder.layer.{layer}"
         scales = {"query": scale, "key": 1, "value": 1}
         layers = {f"{name}.attention.self.{part}": value for part, value in scales.items()}
-        query, keys, values = g.project(x, layers, heads)
+        if classifies and layer == layer_count - 1:  # Only the first token's state is read.
+            whole, x = x, g.op("Slice", x, [0], [1], [1])
+            own = f"{name}.attention.self.query"
+            [query] = g.project(x, {own: layers.pop(own)}, heads)
+            keys, values = g.project(whole, layers, heads)
+        else:
+            query, keys, values = g.project(x, layers, heads)
         x = add_and_norm(x, g.attend(query, keys, values, bias), f"{name}.attention.output")
         inner = g.activation(g.linear(x, f"{name}.intermediate.dense"), config["hidden_act"])
         x = add_and_norm(x, inner, f"{name}.output")
 
-    if "classifier.weight" in g.weights:
-        pooled = g.op("Tanh", g.linear(g.op("Slice", x, [0], [1], [1]), "pooler.dense"))
+    if tags:
+        g.output("logits", g.linear(x, "classifier"))
+    elif classifies:
+        pooled = g.op("Tanh", g.linear(x, "pooler.dense"))
         # Not a float MatMul, whose rounding depends on the number of rows in the batch.
         products = g.op("Mul", pooled, g.weights["classifier.weight"])
         logits = g.op("ReduceSum", products, [2], keepdims=0)
