@@ -42,7 +42,7 @@ class Encoder(Engine):
         if not self.metadata.multi_label:
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-        slope, intercept = np.array(calibrated and self.metadata.calibration or [[1.0, 0.0]]).T
+        slope, intercept = np.array((calibrated and self.metadata.calibration) or [[1.0, 0.0]]).T
         return np.asarray(np.exp(-np.logaddexp(0, -(slope * logits + intercept))))
 
     def _run(self, batch: Batch) -> np.ndarray:
