@@ -3,7 +3,7 @@ COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
 RUN python -m venv /opt/unbarb && /opt/unbarb/bin/pip install --no-cache-dir '/source[serve]'
 # Download and convert the models now. Only the converted ones are needed later.
-RUN UNBARB_CACHE=/opt/unbarb/cache /opt/unbarb/bin/unbarb rewrite "Hello." \
+RUN UNBARB_CACHE=/opt/unbarb/cache /opt/unbarb/bin/unbarb download \
     && chmod -R a+rX /opt/unbarb/cache
 
 FROM python:3.12-slim

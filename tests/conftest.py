@@ -1,4 +1,6 @@
 import io
+import os
+import shutil
 import sys
 from types import SimpleNamespace
 
@@ -18,7 +20,8 @@ settings.load_profile("repeatable")
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UNBARB_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.delenv("UNBARB_DATA", raising=False)
+        for name in ("UNBARB_DATA", "UNBARB_POLICY", "UNBARB_WRITER_KEY"):
+            patch.delenv(name, raising=False)
         yield
 
 
@@ -67,3 +70,17 @@ def run(capsys, monkeypatch):
         return SimpleNamespace(code=ended.value.code, out=captured.out, err=captured.err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed.")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        yield playwright.chromium.launch(
+            executable_path=path, args=quiet, chromium_sandbox=not as_root
+        )

@@ -8,6 +8,7 @@ import pytest
 from unbarb.training import Recipe
 
 ROOT = Path(__file__).parents[1]
+RUN_ELSEWHERE = ("from guardrails", "import openai", "from googleapiclient")
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("src/unbarb/weights/*/README.md")]
 
 
@@ -21,7 +22,8 @@ def test_links_lead_somewhere_and_python_examples_run(page):
         assert not anchor or anchor in anchors
     if page.name != "files.md":  # Its examples start processes, and are run as a script below.
         for code in re.findall(r"(?s)```python\n(.*?)```", text):
-            exec(code, {})
+            if not code.startswith(RUN_ELSEWHERE):
+                exec(code, {})
 
 
 def test_every_recipe_key_is_documented():

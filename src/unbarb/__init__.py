@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from unbarb import telemetry
 from unbarb.errors import InputError, MissingExtraError, ModelError, StageError, UnbarbError
-from unbarb.options import Options, Overrides
+from unbarb.options import Overrides
 from unbarb.results import Edit, Rejected, Rewrite, Score, Sentence, SentenceScore
 from unbarb.stages import CATEGORIES, Proposal, Verdict
 
 if TYPE_CHECKING:
     from unbarb.rewriter import Rewriter
+    from unbarb.write.chat import ChatWriter
 
 telemetry.switch_off()
 
 __version__ = "0.1.0"
 __all__ = [
     "CATEGORIES",
+    "ChatWriter",
     "Edit",
     "InputError",
     "MissingExtraError",
@@ -51,14 +53,15 @@ def score(text: str, **overrides: Unpack[Overrides]) -> Score:
 def _shared() -> "Rewriter":
     """Not by `Rewriter.load`, which would download the large writer for a mere score."""
     from unbarb.models import Models
+    from unbarb.policy.loading import first_options
     from unbarb.rewriter import Rewriter
     from unbarb.runtime.engine import Hardware
 
-    return Rewriter(Models(Hardware()), Options())
+    return Rewriter(Models(Hardware()), first_options({}))
 
 
 def __getattr__(name: str) -> Any:
-    # `Rewriter` brings in ONNX Runtime, which `unbarb --help` should not wait for.
-    if name == "Rewriter":
-        return import_module("unbarb.rewriter").Rewriter
+    # These bring in ONNX Runtime and an HTTP client, which `unbarb --help` should not wait for.
+    if module := {"Rewriter": "unbarb.rewriter", "ChatWriter": "unbarb.write.chat"}.get(name):
+        return getattr(import_module(module), name)
     raise AttributeError(f"module 'unbarb' has no attribute '{name}'")

@@ -41,6 +41,8 @@ _EXTRAS = {
         "sacrebleu",
         "sklearn",
     ),
+    "langchain": ("langchain_core",),
+    "guardrails": ("guardrails",),
     "ray": ("ray", "pandas"),
     "serve": ("fastapi", "fastapi_offline", "uvicorn", "prometheus_client"),
     "eval": ("torch", "transformers", "peft", "sentence_transformers", "sacrebleu", "matplotlib"),

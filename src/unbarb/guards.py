@@ -14,9 +14,9 @@ def detect(
     detector: Detector, sentences: Sequence[str], contexts: Sequence[str] | None = None
 ) -> list[dict[str, float]]:
     """Every category's probability for each sentence. One without words has none."""
-    around = contexts if contexts and _takes_context(detector) else [""] * len(sentences)
+    around = contexts if contexts and takes_context(detector) else [""] * len(sentences)
     asked = list(dict.fromkeys(pair for pair in zip(sentences, around, strict=True) if pair[0]))
-    extra = {"context": [context for _, context in asked]} if _takes_context(detector) else {}
+    extra = {"context": [context for _, context in asked]} if takes_context(detector) else {}
     name = _name("detector", detector)
     answers = dict(zip(asked, _call(name, detector, [s for s, _ in asked], **extra), strict=True))
     return [_scores(name, answers.get(pair, {})) for pair in zip(sentences, around, strict=True)]
@@ -95,7 +95,9 @@ def _probability(name: str, given: Any) -> float:
     raise StageError(name, f"gave {_kind(given)}, not a probability.")
 
 
-def _takes_context(detector: Detector) -> bool:
+def takes_context(detector: Detector) -> bool:
+    if (declared := getattr(detector, "takes_context", None)) is not None:  # Inspecting is slow.
+        return bool(declared)
     try:
         return "context" in inspect.signature(detector).parameters
     except (TypeError, ValueError):  # Some callables that are written in C have no signature.

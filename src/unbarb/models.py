@@ -2,28 +2,31 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 from unbarb import read
 from unbarb.check.critic import ClassifierCritic
 from unbarb.detect.classifier import ClassifierDetector
-from unbarb.errors import InputError
-from unbarb.paths import CRITIC, DETECTOR, GENERATOR, SHIPPED
+from unbarb.errors import InputError, ModelError
+from unbarb.paths import CRITIC, DETECTOR, GENERATOR, SHIPPED, TAGGER
 from unbarb.runtime import hub
-from unbarb.runtime.cache import prefetch
+from unbarb.runtime.cache import prefetch, prepared
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.generator import Generator
 from unbarb.stages import Critic, Detector, Writer
-from unbarb.write.seq2seq import Seq2SeqWriter
+from unbarb.write.tagger import TaggerWriter
+from unbarb.write.writers import NAMED, load_writer, shipped_as
 
 Name = str | os.PathLike[str]
 # By process: a fork inherits sessions without their threads, and may inherit a held lock.
 Loaded = dict[int, tuple[threading.Lock, dict[Any, Any]]]
 
-_WRITERS = {SHIPPED: GENERATOR, "large": GENERATOR}
+_SHIPPED = {DETECTOR: SHIPPED, CRITIC: SHIPPED, TAGGER: "small", GENERATOR: "large"}
 
 
 class Models:
@@ -42,8 +45,9 @@ class Models:
         self._detector = _located("detector", DETECTOR if detector is None else detector)
         self._critic = _located("critic", CRITIC if critic is None else critic)
         self._writers = [
-            _located("writer", _WRITERS.get(writer, writer) if isinstance(writer, str) else writer)
-            for writer in ([GENERATOR] if writers is None else writers)
+            _located("writer", writer)
+            for given in ([SHIPPED] if writers is None else writers)
+            for writer in shipped_as(given) or [given]
         ]
         self._loaded: Loaded = {}
 
@@ -59,33 +63,36 @@ class Models:
         """What decides results, as JSON. `shipped` changes with the models in the package."""
 
         def name(stage: Any) -> str:
-            if stage in (DETECTOR, GENERATOR, CRITIC):
-                return SHIPPED
-            return "a callable" if callable(stage) else self._identities[stage]
+            if callable(stage):
+                return str(getattr(stage, "identity", "a callable"))
+            return _SHIPPED.get(stage) or self._identities[stage]
+
+        writers = " ".join(map(name, self._writers))
 
         return {
-            "model": " ".join(map(name, self._writers)),
+            "model": SHIPPED if self._writers == NAMED[SHIPPED] else writers,
             "detector": name(self._detector),
             "critic": name(self._critic),
             "precision": "int8" if self.hardware.int8 else "fp32",
-            "shipped": [found for s, found in self._identities.items() if name(s) == SHIPPED],
+            "shipped": [found for s, found in self._identities.items() if s in _SHIPPED],
         }
 
-    def prefetch(self) -> None:
+    def prefetch(self, *, verify: bool = False) -> None:
         """Download and convert now, so that no later call needs the network."""
         for name in self._names():
-            prefetch(name, int8=self.hardware.int8)
+            with _naming_the_small(name):
+                (prepared if verify else prefetch)(name, int8=self.hardware.int8)
 
     def warm(self) -> None:
-        """Load everything, and run each model once, so that no first text waits."""
+        """Run once each model that every toxic text needs. Later writers are only fetched."""
+        self.prefetch()
         read.warm()
         if not callable(self._detector):
             self.detector(["Hello."])
         if not callable(self._critic):
             self.critic([("Hello.", "Hi.")])
-        for index, writer in enumerate(self._writers):
-            if not callable(writer):
-                self.writer(index)(["Hello."])
+        if self._writers and not callable(self._writers[0]):
+            self.writer(0)(["Hello."])
 
     @property
     def detector(self) -> Detector:
@@ -95,18 +102,24 @@ class Models:
     def critic(self) -> Critic:
         return self._load(ClassifierCritic, self._critic)
 
+    @cached_property
+    def workers(self) -> int:
+        """How many threads may call the stages at once. A user's callable may not expect two."""
+        return self.hardware.workers if len(self._names()) == len(self._writers) + 2 else 1
+
     @property
     def writer_count(self) -> int:
         return len(self._writers)
 
     def writer(self, index: int) -> Writer:
-        return self._load(Seq2SeqWriter, self._writers[index])
+        return self._load(load_writer, self._writers[index])
 
     @property
-    def generator(self) -> Generator:
-        """The first writer that is a model, or else the shipped one."""
-        name = next((writer for writer in self._writers if not callable(writer)), GENERATOR)
-        return self._load(Seq2SeqWriter, name).generator
+    def generator(self) -> Generator | TaggerWriter:
+        """The first writer that is a model. By default, or with no such writer, the large one."""
+        own = [] if self._writers == NAMED[SHIPPED] else self._writers
+        writer = self._load(load_writer, next(filterfalse(callable, own), GENERATOR))
+        return writer if isinstance(writer, TaggerWriter) else writer.generator
 
     def _names(self) -> list[Name]:
         return [s for s in (*self._writers, self._detector, self._critic) if not callable(s)]
@@ -120,10 +133,23 @@ class Models:
             return stage
         lock, loaded = self._loaded.setdefault(os.getpid(), (threading.Lock(), {}))
         if (kind, stage) not in loaded:
-            with lock:
+            with lock, _naming_the_small(stage):
                 if (kind, stage) not in loaded:
                     loaded[kind, stage] = kind(stage, self.hardware)
         return loaded[kind, stage]
+
+
+@contextmanager
+def _naming_the_small(stage: Name) -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        if stage != GENERATOR:
+            raise
+        raise ModelError(
+            f"The large writer is not available: {error} To do without it, use `--model small`, "
+            'or Rewriter.load("small"), which needs no network and no cache.'
+        ) from error
 
 
 def _located(role: str, stage: Any) -> Any:
@@ -132,6 +158,8 @@ def _located(role: str, stage: Any) -> Any:
         return stage
     if not isinstance(stage, str | os.PathLike):
         raise InputError(f"A {role} is a callable or a model's folder, not {type(stage).__name__}.")
+    if role != "writer" and "/" not in str(stage) and not hub.is_folder(stage):
+        raise InputError(f"There is no folder '{stage}' for the {role}.")
     return Path(stage).expanduser().absolute() if hub.is_folder(stage) else os.fspath(stage)
 
 

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import platformdirs
 
-_WEIGHTS = Path(__file__).parent / "weights"
-GENERATOR = _WEIGHTS / "generator"
-DETECTOR = _WEIGHTS / "detector"
-CRITIC = _WEIGHTS / "critic"
-JUDGE = _WEIGHTS / "judge"
-SHIPPED = "default"  # What users call the shipped generator.
+WEIGHTS = Path(__file__).parent / "weights"
+GENERATOR = WEIGHTS / "generator"
+TAGGER = WEIGHTS / "tagger"
+DETECTOR = WEIGHTS / "detector"
+CRITIC = WEIGHTS / "critic"
+JUDGE = WEIGHTS / "judge"
+SHIPPED = "default"  # What users call the shipped writers, or where one is needed, the large one.
 
 
 def cache_dir(kind: str) -> Path:

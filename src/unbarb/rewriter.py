@@ -1,7 +1,6 @@
 """The pipeline: read, detect and decide, write and check, apply."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import AsyncIterable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Unpack
 
@@ -11,11 +10,13 @@ from unbarb.detect.findings import Excerpt, Finding, examine, excerpts
 from unbarb.errors import InputError
 from unbarb.models import Models, Name
 from unbarb.options import Options, Overrides
+from unbarb.policy.loading import first_options, overridden
 from unbarb.resolve.assemble import to_rewrite, to_score
 from unbarb.resolve.outcomes import Outcome, needs_models, resolve
 from unbarb.results import Rewrite, Score
 from unbarb.runtime.engine import Hardware
 from unbarb.stages import Critic, Detector, Verdict, Writer
+from unbarb.stream import AsyncStream, Feed, Stream
 
 __all__ = ["Excerpt", "Finding", "Outcome", "Rewriter", "needs_models", "to_rewrite", "to_score"]
 
@@ -30,7 +31,7 @@ class Rewriter:
         self, texts: Iterable[str], **overrides: Unpack[Overrides]
     ) -> Iterator[Rewrite]:
         """Lazily and in order. A text's result does not depend on the others."""
-        options = replace(self.options, **overrides)
+        options = overridden(self.options, overrides)
         for chunk in chunks(texts, lambda text: self.read(text, options)):
             findings = self.detect([s for _, sentences in chunk for s in sentences], options)
             outcomes = iter(self.resolve(findings, options))
@@ -38,7 +39,7 @@ class Rewriter:
                 yield to_rewrite(text, list(islice(outcomes, len(sentences))))
 
     def score_many(self, texts: Iterable[str], **overrides: Unpack[Overrides]) -> Iterator[Score]:
-        options = replace(self.options, **overrides)
+        options = overridden(self.options, overrides)
         for chunk in chunks(texts, lambda text: self.read(text, options)):
             findings = iter(self.detect([s for _, sentences in chunk for s in sentences], options))
             for text, sentences in chunk:
@@ -61,6 +62,19 @@ class Rewriter:
 
     def score(self, text: str, **overrides: Unpack[Overrides]) -> Score:
         return next(self.score_many([text], **overrides))
+
+    def stream(self, chunks: Iterable[str], **overrides: Unpack[Overrides]) -> Stream:
+        """Civil pieces, each as soon as it is settled, that join to the whole text's rewrite."""
+        return Stream(self._feed(overrides), chunks)
+
+    def astream(
+        self, chunks: AsyncIterable[str] | Iterable[str], **overrides: Unpack[Overrides]
+    ) -> AsyncStream:
+        return AsyncStream(self._feed(overrides), chunks)
+
+    def _feed(self, overrides: Overrides) -> Feed:
+        context = guards.takes_context(self.models.detector)
+        return Feed(self, overridden(self.options, overrides), context=context)
 
     def criticise(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         """For each sentence and rewrite, the critic's probability that its author would send it."""
@@ -91,6 +105,6 @@ class Rewriter:
             Hardware(device, threads, precision),
             writers if model is None else [model],
         )
-        rewriter = cls(Models(hardware, detector, writers, critic), Options(**options))
+        rewriter = cls(Models(hardware, detector, writers, critic), first_options(options))
         rewriter.models.prefetch()
         return rewriter

@@ -20,17 +20,6 @@ EXPECTED = [
 ]
 
 
-@pytest.fixture
-def rewrite(run, tmp_path):
-    def rewrite(name, data, *flags, to=None, task="rewrite"):
-        if data is not None:
-            (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-        output = ["--output", tmp_path / to] if to else []
-        return run(task, "--input", tmp_path / name, *output, *flags)
-
-    return rewrite
-
-
 def parse(text, delimiter=","):
     return list(csv.reader(io.StringIO(text.lstrip("\ufeff"), newline=None), delimiter=delimiter))
 
@@ -182,7 +171,7 @@ def test_a_bad_row_stops_the_run_or_is_marked(rewrite, tmp_path, name, bad, caus
         ("a.csv", "", [], "is empty"),
         ("a.csv", CLEAN.encode("utf-16-le"), [], "--encoding"),
         ("a.csv", CLEAN, ["--encoding=klingon"], "Unknown encoding"),
-        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], [], "Cannot read"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], [], "cut short"),
         ("a.xlsx", CLEAN, [], "as a workbook"),
         ("a.parquet", CLEAN, [], "as Parquet"),
         ("a.json", '[{"body": "Hi"}]\n', ["--column=body"], "not JSON Lines"),

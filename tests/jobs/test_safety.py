@@ -28,7 +28,7 @@ def texts(count, start=0):
 
 @pytest.fixture
 def table(tmp_path):
-    (tmp_path / "in.csv").write_text("\n".join(["body", *texts(600)]))
+    (tmp_path / "in.csv").write_text("\n".join(["body", *texts(1200)]))
     return ["--input", tmp_path / "in.csv", "--output", tmp_path / "out.csv"]
 
 
@@ -55,7 +55,7 @@ def test_a_stopped_run_resumes_only_with_the_same_input_and_settings(
     run, table, tmp_path, monkeypatch, seen, stop
 ):
     expected, append = run("rewrite", *table[:2]).out, journal.Journal.append
-    assert len(seen) == len(set(seen)) == 598
+    assert len(seen) == len(set(seen)) == 1195
 
     def cut_short(self, verdicts):
         append(self, verdicts)
@@ -73,7 +73,7 @@ def test_a_stopped_run_resumes_only_with_the_same_input_and_settings(
     assert "another input" in run("rewrite", *table).err
     table[1].write_text(original)
     seen.clear()
-    assert "Resuming after 255 of 600" in run("rewrite", *table).err
+    assert "Resuming after 511 of 1,200" in run("rewrite", *table).err
     assert table[3].read_text() == expected and "Part 1 fits." not in seen
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]
 
@@ -89,19 +89,19 @@ def test_a_version_1_journal_opens_and_restart_discards_it(run, tmp_path):
 
 
 def test_a_killed_run_resumes_and_a_closed_pipe_is_quiet(run, table, tmp_path):
-    table[1].write_text("\n".join(["body", *texts(1400)]))
+    table[1].write_text("\n".join(["body", *texts(5000)]))
     progress = tmp_path / ".out.csv.progress"
     with subprocess.Popen([*COMMAND, "score", *table]) as process:
         wait_for(lambda: progress.exists() and progress.stat().st_size, process)
         process.kill()
     assert not table[3].exists()
-    assert "1,400 rows: 1,393 clean, 7 toxic" in run("score", *table).err
-    assert [line.split(",")[0] for line in table[3].read_text().splitlines()[1:]] == texts(1400)
+    assert "5,000 rows: 4,975 clean, 25 toxic" in run("score", *table).err
+    assert [line.split(",")[0] for line in table[3].read_text().splitlines()[1:]] == texts(5000)
 
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, "score", "--column=body", *table[:2]], **pipes) as process:
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
 def test_the_input_and_a_running_jobs_output_are_safe(run, table, tmp_path, monkeypatch):
@@ -131,8 +131,8 @@ def test_a_folder_skips_its_finished_files(run, tmp_path, seen):
 def test_ray_gives_every_row_once_though_a_worker_is_killed(run, tmp_path):
     source, output = tmp_path / "in", tmp_path / "out"
     source.mkdir()
-    pq.write_table(pa.table({"body": texts(1200)}), source / "a.parquet")
-    lines = [json.dumps({"body": text}) for text in texts(400, 1200)]
+    pq.write_table(pa.table({"body": texts(4000)}), source / "a.parquet")
+    lines = [json.dumps({"body": text}) for text in texts(400, 4000)]
     (source / "b.jsonl").write_text("\n".join(lines))
     flags = ["--input", source, "--output", output]
 
@@ -145,15 +145,25 @@ def test_ray_gives_every_row_once_though_a_worker_is_killed(run, tmp_path):
             return files[str(output / ".a.parquet.partial")]
         return None
 
-    command = [*COMMAND, "rewrite", "--ray", "--workers=2", *flags]
+    command = [
+        *COMMAND,
+        "rewrite",
+        "--ray",
+        "--workers=2",
+        *flags,
+        "--report",
+        tmp_path / "ray.json",
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
         wait_for(worker, job).send_signal(signal.SIGKILL)
         assert not (output / "a.parquet").exists()
-        assert "1,600 rows: 1,592 clean, 8 rewritten" in job.communicate(timeout=200)[1]
+        assert "4,400 rows: 4,378 clean, 22 rewritten" in job.communicate(timeout=200)[1]
     rows = pq.read_table(output / "a.parquet").to_pylist()
     rows += map(json.loads, (output / "b.jsonl").read_text().splitlines())
-    assert [row["body_civil"] for row in rows] == [t.replace(RUDE, CIVIL) for t in texts(1600)]
-    assert "2 were finished before" in run("rewrite", *flags).err
+    assert [row["body_civil"] for row in rows] == [t.replace(RUDE, CIVIL) for t in texts(4400)]
+    assert "2 were finished before" in run("rewrite", *flags, "--report", tmp_path / "one.json").err
+    report = (tmp_path / "ray.json").read_text()
+    assert report == (tmp_path / "one.json").read_text() and '"count": 22' in report
 
 
 def test_cores_are_divided_between_workers():

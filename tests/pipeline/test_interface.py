@@ -60,7 +60,9 @@ def test_allowed_and_blocked_words(rewriter):
 
 
 def test_alternatives_are_different_and_checked(rewriter):
-    result = rewriter.rewrite("This is a stupid way to store files.", alternatives=2)
+    result = unbarb.Rewriter.load("large").rewrite(
+        "This is a stupid way to store files.", alternatives=2
+    )
     options = [result.text, *result.sentences[0].alternatives]
     assert len(set(options)) == 3
     assert not any(rewriter.score(option).toxic for option in options)
@@ -108,7 +110,7 @@ def test_a_wall_of_one_thing_is_not_cut_short(rewriter, unit):
         lambda r: r.rewrite("a", threshold=50),
         lambda r: r.rewrite("a", unresolved="hide"),
         lambda r: r.rewrite("a", allow="damn"),
-        lambda r: r.rewrite("a", block=["c++"]),
+        lambda r: r.rewrite("a", block=[7]),
         lambda r: r.generate("one string"),
         lambda r: r.load(device="tpu"),
     ],

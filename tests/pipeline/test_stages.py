@@ -5,45 +5,10 @@ import pickle
 
 import numpy as np
 import pytest
+from stand_ins import deleter, load, offering
 
 import unbarb
 from unbarb import Proposal, Rewriter, StageError, Verdict
-
-SCORES = {
-    "darn": {"profanity": 0.9},
-    "clown": {"insult": 0.9},
-    "meh": {"insult": 0.6},
-    "stab": {"threat": 0.9},
-    "poke": {"threat": 0.6},
-    "prod": {"threat": 0.3},
-    "vanish": {"self_harm": 0.9},
-    "obviously": {"condescension": 0.9},
-}
-
-
-def detector(sentences):
-    return [
-        {k: v for word, scores in SCORES.items() if word in s.lower() for k, v in scores.items()}
-        for s in sentences
-    ]
-
-
-def deleter(sentences):
-    return [[sentence.replace("darn ", "")] for sentence in sentences]
-
-
-def lenient(pairs):
-    return [0.9] * len(pairs)
-
-
-def offering(*candidates):
-    return lambda sentences: [list(candidates) for _ in sentences]
-
-
-def load(**changes):
-    return Rewriter.load(
-        **{"detector": detector, "writers": [deleter], "critic": lenient} | changes
-    )
 
 
 def test_functions_fill_every_slot_and_survive_pickling():
@@ -114,6 +79,11 @@ def test_a_faulty_proposal_names_its_writer(fields):
     with pytest.raises(StageError, match="The writer") as raised:
         load(writers=[lambda _: [[Proposal(*fields)]]]).rewrite("The darn bus.")
     assert pickle.loads(pickle.dumps(raised.value)).stage == "The writer '<lambda>'"
+
+
+def test_a_writer_cannot_leave_a_bracket_open():
+    writer = offering("It broke (.", "It broke.")
+    assert load(writers=[writer]).rewrite("It broke (darn it).").text == "It broke."
 
 
 def test_a_writer_cannot_miscount_a_repeated_word():

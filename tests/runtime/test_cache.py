@@ -79,16 +79,16 @@ def command(*arguments, **environment):
 
 
 def test_a_prepared_cache_is_enough_with_no_network_and_no_downloads(rewriter, tmp_path):
-    text = "WHY THE HELL IS THE SERVER DOWN AGAIN???"
+    text = "WHO THE HELL CHANGED THE PASSWORD?!"
     done = command("rewrite", text, HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path))
-    assert (done.stdout, done.stderr) == ("WHY IS THE SERVER DOWN AGAIN???\n", "")
+    assert (done.stdout, done.stderr) == ("WHO CHANGED THE PASSWORD?!\n", "")
 
 
 def test_no_network_and_no_cache_says_what_to_do(tmp_path):
     empty = dict.fromkeys(["HF_HUB_CACHE", "UNBARB_CACHE"], str(tmp_path))
     done = command("rewrite", "hello", HF_HUB_OFFLINE="1", **empty)
     assert done.returncode == 2 and "Traceback" not in done.stderr
-    assert "Run this once with a network connection" in done.stderr
+    assert "unbarb download" in done.stderr and "--model small" in done.stderr
 
 
 def test_pickled_weights_are_refused(model):

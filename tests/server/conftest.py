@@ -7,13 +7,14 @@ import pytest
 import uvicorn
 
 from unbarb.server import Settings, create_app
+from unbarb.server.connections import Impatient
 
 
 @contextmanager
 def serving(rewriter, **settings):
     """A real server on a free loopback port, and a client for it."""
     app = create_app(rewriter, Settings(**settings))
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    server = uvicorn.Server(uvicorn.Config(app, http=Impatient, log_level="warning"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=[[listener]])
@@ -38,4 +39,4 @@ def client(rewriter):
 @pytest.fixture
 def serve(rewriter):
     with ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(serving(rewriter, **settings))
+        yield lambda own=rewriter, **settings: stack.enter_context(serving(own, **settings))

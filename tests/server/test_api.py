@@ -66,7 +66,7 @@ def test_concurrent_requests_get_the_librarys_results(client, rewriter):
         ('{"text": "secret \\ud83d"}', "text"),
         ('{"texts": ["a", "\\udc00"]}', "texts"),
         ('{"text": "a", "block": ["\\udc00"]}', "block"),
-        ('{"text": "a", "allow": ["!!"]}', "allow"),
+        ('{"text": "a", "policy": "../policy.toml"}', "policy"),
         ('{"text": "a", "threshold": NaN}', "threshold"),
         ('{"text": "a", "alternatives": 4}', "alternatives"),
         ('{"text": "a", "treshold": 1}', "treshold"),
@@ -117,7 +117,7 @@ def test_a_full_queue_gives_429_and_waiting_requests_share_a_batch(serve, monkey
         waiting = [pool.submit(client.post, "/v1/rewrite", json={"text": RUDE})]
         until(lambda: sizes)
         waiting += [pool.submit(client.post, "/v1/rewrite", json={"text": RUDE}) for _ in range(3)]
-        until(client.scheduler.is_full)
+        until(lambda: sum(bool(work.flagged) for work in client.scheduler.waiting()) == 4)
         refused = client.post("/v1/score", json={"text": "Hello"})
         gate.set()
     assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
@@ -184,7 +184,7 @@ def test_the_command_finishes_what_it_accepted_on_sigterm(rewriter):
 
 
 def test_the_command_warns_of_an_open_address(run, rewriter, monkeypatch):
-    monkeypatch.setattr("unbarb.cli.options.lazy_rewriter", lambda *_: rewriter)
+    monkeypatch.setattr("unbarb.cli.options.lazy_rewriter", lambda *_, **__: rewriter)
     monkeypatch.setattr("uvicorn.Server.run", lambda _, sockets: sockets[0].close())
     monkeypatch.setattr("signal.signal", lambda *_: None)
     assert "UNBARB_API_KEY" in run("serve", "--host", "0.0.0.0", "--port", 0).err

@@ -1,24 +1,10 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from stand_ins import load, offering
 
 RUDE, CIVIL = "Who moved my damn chair?", "Who moved my chair?"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        yield playwright.chromium.launch(
-            executable_path=path, args=QUIET, chromium_sandbox=not as_root
-        )
 
 
 @pytest.fixture
@@ -42,13 +28,16 @@ def test_accept_undo_and_keep_by_keyboard_with_emoji_and_markup(page):
     box, before = page.get_by_label("Your comment"), "🙂👩‍👩‍👧 <img src=x onerror=alert(1)> Hi. "
     box.fill(before + RUDE)
     expect(page.locator("del")).to_have_text("damn")
-    assert before in page.locator(".unbarb-diff").inner_text() and not page.locator("img").count()
+    assert not page.locator("img").count()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     def press(name):
-        for _ in range(4):
+        for _ in range(6):
             page.keyboard.press("Tab")
-            if page.evaluate("document.activeElement.textContent") == name:
+            if (
+                page.evaluate("document.activeElement.shadowRoot?.activeElement.textContent")
+                == name
+            ):
                 return page.keyboard.press("Enter")
         pytest.fail(f"Tab does not reach '{name}'.")
 
@@ -61,9 +50,10 @@ def test_accept_undo_and_keep_by_keyboard_with_emoji_and_markup(page):
     expect(page.get_by_role("status")).to_have_text("No suggestions.")
 
 
-def test_an_alternative_can_be_picked(page):
+def test_an_alternative_can_be_picked(page, serve):
+    page.goto(str(serve(load(writers=[offering("The bus.", "That slow old bus.")])).base_url))
     box = page.get_by_label("Your comment")
-    box.fill("🙂 Hi. This is a stupid way to store files. Bye.")
+    box.fill("🙂 Hi. The darn bus. Bye.")
     label = page.locator("fieldset label").nth(1)
     label.click()
     chosen = label.inner_text()
@@ -95,14 +85,12 @@ def test_a_stale_answer_never_replaces_a_newer_one(page):
     expect(page.get_by_role("status")).to_have_text("No suggestions.")
 
 
-def test_another_site_attaches_the_script_to_its_own_form(page, client, serve):
-    api = serve(origins=[str(client.base_url)])
-    page.goto(f"{client.base_url}/healthz")
-    form = '<form><textarea name="comment" data-unbarb></textarea></form>'
-    page.set_content(f'<script src="{api.base_url}/unbarb.js"></script>{form}')
-    page.locator("textarea").fill("This is a stupid way to store files.")
-    expect(page.get_by_role("radio").first).to_be_checked()
-    assert page.evaluate("[...new FormData(document.forms[0]).keys()]") == ["comment"]
+def test_the_page_shows_the_categories_and_the_presets(page):
+    page.get_by_label("Your comment").fill(RUDE)
+    expect(page.locator("#categories .flagged")).to_contain_text("Profanity")
+    expect(page.locator(".why")).to_have_text("This has swearing in it.")
+    page.get_by_label("Policy").select_option("gaming")
+    expect(page.get_by_role("status")).to_have_text("No suggestions.")
 
 
 def test_the_page_asks_for_a_key_and_the_api_reference_needs_no_internet(page, serve):

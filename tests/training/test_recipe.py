@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 
 from unbarb import InputError
-from unbarb.paths import CRITIC, DETECTOR, GENERATOR, JUDGE
+from unbarb.paths import CRITIC, DETECTOR, GENERATOR, JUDGE, TAGGER
 from unbarb.runtime.metadata import Metadata
 from unbarb.training import load_recipe
+from unbarb.training.recipe import MODEL_KEYS
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -51,10 +52,16 @@ def test_a_bad_recipe_names_its_fault(tmp_path, text, message):
 
 @pytest.mark.parametrize(
     ("name", "folder"),
-    [("writer-4", GENERATOR), ("detector-4", DETECTOR), ("critic-2", CRITIC), ("judge", JUDGE)],
+    [
+        ("writer-4", GENERATOR),
+        ("tagger-4", TAGGER),
+        ("detector-5", DETECTOR),
+        ("critic-4", CRITIC),
+        ("judge", JUDGE),
+    ],
 )
 def test_each_shipped_model_was_made_by_its_recipe(name, folder):
     recipe = load_recipe(RECIPES / f"{name}.toml").model_dump()
-    recipe["base"] = recipe["base"].split("runs/")[-1]
+    recipe |= {key: recipe[key].split("runs/")[-1] for key in MODEL_KEYS if recipe[key]}
     used = Metadata.read(folder).provenance["recipe"]
     assert {key for key in used if used[key] != recipe[key]} <= {"labelled"}

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from unbarb import guards
-from unbarb.check.exact import exact_edits
-from unbarb.detect.findings import Finding, toxicities
+from unbarb.check.exact import as_sent, exact_edits
+from unbarb.detect.findings import Finding, worst_scores
 from unbarb.options import Options
+from unbarb.policy.decision import is_civil, toxicity
 from unbarb.results import Edit
 from unbarb.stages import Critic, Detector
 
-# A rewrite must score under this share of the threshold. Scores allow for most sentences being
-# harmless, which does not hold for what is made of a toxic one.
-TOXICITY_MARGIN = 0.3
 # Fitted on graded rewrites, where the writer's own doubt tells as much as the critic does.
 _SURE, _DOUBT = -1.0, 0.5
 
@@ -44,10 +42,10 @@ def check(
             candidate.edits = found
 
     left = [candidate for candidate in candidates if not candidate.fault]
-    scores = toxicities([candidate.text for candidate in left], detector, options)
-    for candidate, toxicity in zip(left, scores, strict=True):
-        candidate.toxicity = toxicity
-        if toxicity >= TOXICITY_MARGIN * options.threshold:
+    texts = [as_sent(c.finding, c.text, options) or "" for c in left]
+    for candidate, scores in zip(left, worst_scores(texts, detector, options), strict=True):
+        candidate.toxicity = toxicity(scores, options.policy)
+        if not is_civil(scores, options.policy):
             candidate.fault = "still_toxic"
 
     if left := [candidate for candidate in left if not candidate.fault]:

@@ -9,8 +9,22 @@ from typing import Annotated
 import typer
 
 import unbarb
-from unbarb.cli import evaluate, generate, ratings, rewrite, score, serve, sweep, train
+from unbarb.cli import (
+    download,
+    evaluate,
+    generate,
+    policy,
+    ratings,
+    rewrite,
+    score,
+    serve,
+    sweep,
+    teach,
+    train,
+)
 from unbarb.cli.files import with_ray_address
+
+_CLOSED_PIPE = 141  # As if SIGPIPE had ended the process.
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -23,6 +37,9 @@ for command in (
     score.score,
     generate.generate,
     serve.serve,
+    policy.policy,
+    teach.teach,
+    download.download,
     train.train,
     evaluate.evaluate,
     sweep.sweep,
@@ -54,6 +71,11 @@ def main(arguments: list[str] | None = None) -> None:
     logger.addHandler(handler)
     try:
         app(with_ray_address(sys.argv[1:] if arguments is None else arguments), prog_name="unbarb")
+    except SystemExit as ended:
+        # Click and Rich answer a closed pipe with 1, which to --check means "toxic".
+        if isinstance(ended.__context__, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        raise
     except (unbarb.UnbarbError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -16,13 +16,13 @@ def print_diff(result: Rewrite) -> None:
 
     line, position = Text(), 0
     for edit in result.edits:
-        line.append(_visible(result.source[position : edit.start]))
+        line.append(visible(result.source[position : edit.start]))
         if removed := result.source[edit.start : edit.end]:
-            line.append(f"[-{_visible(removed)}-]", "red")
+            line.append(f"[-{visible(removed)}-]", "red")
         if edit.replacement:
-            line.append(f"{{+{_visible(edit.replacement)}+}}", "green")
+            line.append(f"{{+{visible(edit.replacement)}+}}", "green")
         position = edit.end
-    Console(soft_wrap=True).print(line.append(_visible(result.source[position:])))
+    Console(soft_wrap=True).print(line.append(visible(result.source[position:])))
 
 
 def print_rejected(number: int, result: Rewrite) -> None:
@@ -30,9 +30,9 @@ def print_rejected(number: int, result: Rewrite) -> None:
     for sentence in result.sentences:
         if sentence.rejected:
             source = " ".join(result.source[sentence.start : sentence.end].split())
-            print(f"Text {number}, refused for: {_visible(source)}", file=sys.stderr)
+            print(f"Text {number}, refused for: {visible(source)}", file=sys.stderr)
         for candidate in sentence.rejected:
-            shown = _visible(candidate.text) or "(dropping the sentence)"
+            shown = visible(candidate.text) or "(dropping the sentence)"
             print(f"  {candidate.fault}: {shown}", file=sys.stderr)
 
 
@@ -43,12 +43,12 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
     from rich.text import Text
 
     columns = [Column(name, overflow="fold") for name in header]
-    table = Table(*columns, title=Text(_visible(title)), title_justify="left", box=box.SIMPLE_HEAD)
+    table = Table(*columns, title=Text(visible(title)), title_justify="left", box=box.SIMPLE_HEAD)
     for row in rows:
-        table.add_row(*(Text(_visible(cell)) for cell in row))
+        table.add_row(*(Text(visible(cell)) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=200)).print(table)
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text.replace("\r\n", "\n"))

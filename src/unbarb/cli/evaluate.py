@@ -33,6 +33,7 @@ def evaluate(
     pipeline: Annotated[
         bool, Option("--pipeline", help="Score what `rewrite` returns with each model.")
     ] = False,
+    policy: flags.Policy = None,
     split: Annotated[Literal["test", "validation"], Option(help="Of a named corpus.")] = "test",
     sample: Annotated[int | None, Option(min=1, help="Score a fixed random sample.")] = None,
     to: flags.To = None,
@@ -86,7 +87,11 @@ def evaluate(
         [
             *(
                 systems.from_model(
-                    name, examples, Hardware(device, threads, precision), pipeline=pipeline
+                    name,
+                    examples,
+                    Hardware(device, threads, precision),
+                    pipeline=pipeline,
+                    policy=policy,
                 )
                 for name in models
             ),

@@ -1,21 +1,22 @@
-"""What `rewrite` and `score` do with --input and --check."""
+"""What `rewrite` and `score` do with --input."""
 
 import logging
 import os
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import typer
 from typer import Option
 
+from unbarb.cli.check import conclude
+from unbarb.cli.options import check_targets
+from unbarb.cli.streams import refuse_to_write_into
 from unbarb.errors import InputError
 
 if TYPE_CHECKING:
     from unbarb.jobs.job import Job
+    from unbarb.jobs.summary import Summary
     from unbarb.rewriter import Rewriter
 
 logger = logging.getLogger(__name__)
@@ -26,7 +27,26 @@ Input = Annotated[
 Output = Annotated[
     Path | None, Option(help="The file to write, or for many a folder. Default: standard output.")
 ]
-Column = Annotated[str | None, Option(help="The column of text. Default: the only one.")]
+Column = Annotated[
+    list[str] | None, Option(help="A column of text. Repeatable. Default: the only one.")
+]
+Select = Annotated[
+    list[str] | None,
+    Option(metavar="JSONPATH", help="Strings in JSON or Parquet, to replace in place. Repeatable."),
+]
+NoHeader = Annotated[
+    bool, Option("--no-header", help="The table has none, and its columns go by number.")
+]
+DropRows = Annotated[
+    Literal["unresolved", "toxic"] | None, Option(help="Move such rows to a second file.")
+]
+Dropped = Annotated[
+    Path | None, Option(help="That file, or folder. Default: the output's name with .dropped.")
+]
+Report = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A page (.html) or data (.json) on what was done. Repeatable."),
+]
 Sheet = Annotated[str | None, Option(help="A workbook's sheet. Default: the only one that fits.")]
 Encoding = Annotated[str | None, Option(help="Default: UTF-8, UTF-16 or Windows-1252, as found.")]
 OnError = Annotated[
@@ -37,10 +57,25 @@ FormulaGuard = Annotated[
 ]
 Restart = Annotated[bool, Option("--restart", help="Discard the work of an earlier run.")]
 Check = Annotated[bool, Option("--check", help="Change nothing, and exit 1 if a text is toxic.")]
+AsFiles = Annotated[
+    bool, Option("--files", help="With --check, the arguments are files, as from a commit hook.")
+]
 Ray = Annotated[
     str | None, Option(metavar="[ADDRESS]", help="Run on Ray. With no address, start one here.")
 ]
 Workers = Annotated[int | None, Option(min=1, help="Ray actors. Default: one for each core.")]
+
+_FOR_FILES = (
+    "output",
+    "column",
+    "select",
+    "no_header",
+    "drop_rows",
+    "report",
+    "sheet",
+    "encoding",
+    "ray",
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +84,12 @@ class Files:
 
     source: list[Path] | None
     output: Path | None
-    column: str | None
+    column: list[str] | None
+    select: list[str] | None
+    no_header: bool
+    drop_rows: Literal["unresolved", "toxic"] | None
+    dropped: Path | None
+    report: list[Path] | None
     sheet: str | None
     encoding: str | None
     on_error: str
@@ -65,8 +105,10 @@ class Files:
         """Those among a command's arguments. Refuses any that do not go together."""
         files = cls(**{field.name: flags[field.name] for field in fields(cls)})
         texts = flags["texts"] or []
-        if files.check and files.source:  # A hook puts its files' names after the command.
-            files, texts = replace(files, source=[*files.source, *map(Path, texts)]), []
+        if flags["as_files"] and not (files.check and texts):
+            raise InputError("--files goes with --check, and with the names of some files.")
+        if files.check and (files.source or flags["as_files"]):
+            files, texts = replace(files, source=[*(files.source or ()), *map(Path, texts)]), []
         files._admit(texts)
         return files
 
@@ -78,10 +120,19 @@ class Files:
             raise InputError("Give one --input. For many files, give their folder or a glob.")
         if self.check and any(map(os.path.isfile, texts)):
             logger.warning("A file's name is checked as a text. To check the file, use --input.")
-        if not self.source and (need := given & {"output", "column", "sheet", "encoding", "ray"}):
-            raise InputError(f"--{min(need)} needs --input.")
-        if self.check and given & {"output", "ray", "as_json"}:
-            raise InputError("--check writes nothing, and takes no --output, --json or --ray.")
+        if not self.source and (need := given & {*_FOR_FILES}):
+            raise InputError(f"--{min(need).replace('_', '-')} needs --input.")
+        if self.check and given & {"output", "ray", "as_json", "drop_rows", "report"}:
+            raise InputError(
+                "--check writes nothing, and takes no --output, --json, --drop-rows, --report "
+                "or --ray."
+            )
+        if self.column and self.select:
+            raise InputError("Give --column or --select, not both. $.body selects a column.")
+        if self.dropped and not self.drop_rows:
+            raise InputError("--dropped needs --drop-rows.")
+        if self.drop_rows and not (self.output or self.dropped):
+            raise InputError("--drop-rows needs --output or --dropped, so that no row is lost.")
         if self.as_json and self.output:
             raise InputError("--json is for standard output. Give --output a name in .jsonl.")
         if self.workers and not self.ray:
@@ -89,98 +140,82 @@ class Files:
 
     def run(self, rewriter: "Rewriter", task: Literal["rewrite", "score"]) -> None:
         from unbarb.files.formats.base import TableOptions
+        from unbarb.jobs.checking import check_files
         from unbarb.jobs.job import Job
+        from unbarb.jobs.report import require_report_name, write_report
 
         assert self.source
         table_options = TableOptions(
-            [self.column] if self.column else [], self.encoding, self.sheet
+            self.column or (), self.encoding, self.sheet, self.select or (), not self.no_header
         )
-        job = Job(
-            rewriter, task, table_options, self.on_error == "keep", self.formula_guard, self.restart
+        job = Job(rewriter, task, table_options, self.on_error == "keep", self.formula_guard)
+        job = replace(
+            job, restart=self.restart, drop_rows=self.drop_rows, examples=bool(self.report)
         )
+        if self.check or not self.output:
+            refuse_to_write_into(self.source)
         if self.check:
-            report(v for path in self.source for v in _verdicts(replace(job, task="score"), path))
+            conclude(check_files(job, self.source))
+        if task == "score" and self.drop_rows == "unresolved":
+            raise InputError("score leaves nothing unresolved. Use --drop-rows toxic.")
+        for path in self.report or ():
+            require_report_name(path)
+        check_targets(
+            [*(self.report or ())], [*self.source, *filter(None, [self.output, self.dropped])]
+        )
         if task == "rewrite":
             rewriter.models.prefetch()
         try:
-            counts = self._write(job, self.source[0])
+            files, whole = self._write(job, self.source[0])
         except (KeyboardInterrupt, OSError):
             if self.output:
                 logger.info("Stopped. The same command goes on from here, without --restart.")
             raise
-        shares = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
-        rows = "1 row" if counts.total() == 1 else f"{counts.total():,} rows"
-        logger.info("%s: %s.", rows, shares or "none")
+        for path in self.report or ():
+            write_report(path, task, files, whole)
+        total = whole.counts.total()
+        shares = ", ".join(f"{count:,} {status}" for status, count in whole.counts.most_common())
+        logger.info("%s %s: %s.", f"{total:,}", whole.unit + "s" * (total != 1), shares or "none")
+        if self.drop_rows:
+            logger.info(
+                "Rows moved to %s: %s.", self._dropped(self.source[0]), f"{whole.dropped:,}"
+            )
 
-    def _write(self, job: "Job", source: Path) -> Counter[str]:
+    def _dropped(self, source: Path) -> Path | None:
+        """civil.dropped.csv.gz beside civil.csv.gz, or the folder civil.dropped beside civil."""
+        from unbarb.files.compression import compression_of
+        from unbarb.jobs.folder import is_many
+
+        if not (self.drop_rows and self.output):
+            return self.dropped
+        output = Path(os.path.abspath(self.output))  # noqa: PTH100
+        if self.dropped and self.dropped.resolve() == output.resolve():
+            raise InputError("--dropped must be apart from --output.")
+        kept = 0 if is_many(source) or self.ray else 1 + bool(compression_of(output))
+        ending = "".join(output.suffixes[-kept:]) if kept else ""
+        return self.dropped or output.with_name(
+            f"{output.name.removesuffix(ending)}.dropped{ending}"
+        )
+
+    def _write(self, job: "Job", source: Path) -> tuple[dict[str, "Summary"], "Summary"]:
+        """A summary of each file, and one of them all."""
         from unbarb.jobs.file import FileRun
         from unbarb.jobs.folder import is_many
         from unbarb.jobs.job import Worker
+        from unbarb.jobs.many import run_many
+        from unbarb.jobs.summary import Summary
 
         if is_many(source) or self.ray:
-            return self._write_many(job, source)
-        run = FileRun(Worker(job), source)
+            if not self.output:
+                raise InputError("For several files, and for --ray, name an --output folder.")
+            return run_many(job, source, self.output, self._dropped(source), self.ray, self.workers)
+        run, whole = FileRun(Worker(job), source), Summary()
         if self.output:
-            run.to_file(self.output)
+            run.to_file(self.output, self._dropped(source))
         else:
-            run.to_stream(sys.stdout.buffer, "jsonl" if self.as_json else None)
-        return run.counts
-
-    def _write_many(self, job: "Job", source: Path) -> Counter[str]:
-        from unbarb.jobs.cluster import run_on_ray
-        from unbarb.jobs.folder import forget, plan, run_one
-        from unbarb.jobs.job import Worker
-        from unbarb.jobs.progress import Progress
-
-        if not self.output:
-            raise InputError("For several files, and for --ray, name an --output folder.")
-        files, job = plan(source, self.output), replace(job, restart=False)
-        worker = Worker(job)
-        if self.restart:
-            forget(files)
-        if self.ray:
-            outcomes = run_on_ray(job, files, self.ray, self.workers)
-        else:
-            outcomes = (run_one(worker, *pair) for pair in files)
-        counts: Counter[str] = Counter()
-        skipped = 0
-        with Progress("In all", "files", len(files)) as progress:
-            for outcome in outcomes:
-                counts, skipped = counts + outcome.counts, skipped + outcome.skipped
-                progress.advance(1)
-        logger.info("%d files, of which %d were finished before.", len(files), skipped)
-        return counts
-
-
-def _verdicts(job: "Job", source: Path) -> Iterator[tuple[str, str, float | None]]:
-    from unbarb.jobs.file import FileRun
-    from unbarb.jobs.folder import find_files, is_many
-    from unbarb.jobs.job import Worker
-
-    worker = Worker(job)
-    for path in find_files(source)[1] if is_many(source) else [source]:
-        for cell, (_, status, toxicity) in FileRun(worker, path).results():
-            yield f"{path}:{cell.line}", status, toxicity
-
-
-def check_texts(rewriter: "Rewriter", batches: Iterable[list[str]]) -> NoReturn:
-    from unbarb.jobs.job import Job, Worker
-
-    worker = Worker(Job(rewriter, "score"))
-    verdicts = (verdict for batch in batches for verdict in worker.verdicts(batch))
-    report((f"text {n}", status, toxicity) for n, (_, status, toxicity) in enumerate(verdicts, 1))
-
-
-def report(verdicts: Iterable[tuple[str, str, float | None]]) -> NoReturn:
-    """Name each toxic text's place, never its words, and exit."""
-    toxic = False
-    for place, status, toxicity in verdicts:
-        if status == "toxic":
-            toxic = True
-            print(f"{place}: toxic ({toxicity:.2f})", flush=True)
-        elif status == "unsupported":
-            logger.warning("%s: not English, so left unchecked.", place)
-    raise typer.Exit(int(toxic))
+            run.to_stream(sys.stdout.buffer, "jsonl" if self.as_json else None, self.dropped)
+        whole.merge(run.summary, source.name)
+        return {source.name: run.summary}, whole
 
 
 def with_ray_address(arguments: list[str]) -> list[str]:

@@ -1,9 +1,12 @@
+import typer
+
 from unbarb.cli import options as flags
 from unbarb.cli.streams import read_batches
 from unbarb.options import Options
 
 
 def generate(
+    context: typer.Context,
     texts: flags.Texts = None,
     model: flags.Model = None,
     to: flags.To = None,
@@ -13,7 +16,7 @@ def generate(
 ) -> None:
     """Give the model's own output for each text: no detection and no checks."""
     batches = read_batches(texts, Options())
-    generator = flags.lazy_rewriter(model, device, threads, precision, Options()).models.generator
+    generator = flags.lazy_rewriter(context, policy="default").models.generator
     for batch in batches:
         for output in generator.generate(batch, to):
             print(" ".join(output.splitlines()), flush=True)

@@ -1,13 +1,13 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from unbarb import options
+from unbarb import options, rules
 from unbarb.errors import InputError
-from unbarb.options import Options
+from unbarb.paths import SHIPPED
 
 if TYPE_CHECKING:
     from unbarb.rewriter import Rewriter
@@ -20,7 +20,8 @@ Texts = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
 Model = Annotated[
-    str | None, typer.Option(help="A BART or T5 folder or hub name, in place of the shipped model.")
+    str | None,
+    typer.Option(help="small (no download), large, or a trained model's folder or hub name."),
 ]
 To = Annotated[
     str | None,
@@ -31,7 +32,28 @@ Threads = Annotated[int | None, typer.Option(help="CPU threads. Default: every u
 Precision = Annotated[
     Literal["int8", "fp32"] | None, typer.Option(help="Default: int8 on the CPU, fp32 on a GPU.")
 ]
-Threshold = Annotated[float, typer.Option(help="The toxicity from which a sentence is flagged.")]
+Policy = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|PRESET",
+        help=f"A TOML file, or one of: {', '.join(rules.PRESETS)}. Default: UNBARB_POLICY's.",
+    ),
+]
+Threshold = Annotated[
+    float, typer.Option(help="The toxicity from which a sentence is flagged, over the policy's.")
+]
+Quotes = Annotated[
+    rules.Quotes | None, typer.Option(help="What to do with block quotes, over the policy's.")
+]
+WriterUrl = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        help="An OpenAI-compatible server, which is sent the sentences that are left unresolved. "
+        "UNBARB_WRITER_KEY holds its key.",
+    ),
+]
+WriterModel = Annotated[str | None, typer.Option(metavar="NAME", help="That server's model.")]
 Unresolved = Annotated[
     options.Unresolved,
     typer.Option(help="What to do with a sentence that has no acceptable rewrite."),
@@ -46,7 +68,7 @@ Block = Annotated[
 ]
 Detector = Annotated[
     str | None,
-    typer.Option(metavar="DIR", help="A trained classifier, in place of the shipped one."),
+    typer.Option(metavar="DIR", help="A taught or trained detector, in place of the shipped one."),
 ]
 Markup = Annotated[options.Markup, typer.Option(help="How texts are marked up.")]
 MinSendable = Annotated[
@@ -63,21 +85,35 @@ Judges = Annotated[
 ]
 
 
-def lazy_rewriter(
-    model: str | None,
-    device: str,
-    threads: int | None,
-    precision: str | None,
-    settings: Options,
-    detector: str | None = None,
-) -> "Rewriter":
-    """Unlike `Rewriter.load`, it downloads no model that the command does not come to need."""
+def lazy_rewriter(context: typer.Context, **changes: Any) -> "Rewriter":
+    """From whichever of the pipeline's flags the command has, with `changes` on top.
+
+    Unlike `Rewriter.load`, it downloads no model that the command does not come to need.
+    """
     from unbarb.models import Models
+    from unbarb.policy.loading import first_options
     from unbarb.rewriter import Rewriter
     from unbarb.runtime.engine import Hardware
 
-    writers = None if model is None else [model]
-    return Rewriter(Models(Hardware(device, threads, precision), detector, writers), settings)
+    flags = context.params | changes
+    given = {name: flags[name] for name in options.Overrides.__annotations__ if name in flags}
+    given["threshold"] = given_threshold(context)
+    hardware = Hardware(flags["device"], flags["threads"], flags["precision"])
+    writers: list[Any] = [SHIPPED if flags.get("model") is None else flags["model"]]
+    url, name = flags.get("writer_url"), flags.get("writer_model")
+    if (url is None) != (name is None):
+        raise InputError("--writer-url and --writer-model go together.")
+    if url is not None and name is not None:
+        from unbarb.write.chat import ChatWriter
+
+        writers.append(ChatWriter(url, name))
+    return Rewriter(Models(hardware, flags.get("detector"), writers), first_options(given))
+
+
+def given_threshold(context: typer.Context) -> float | None:
+    """None if the flag was left out, so that the policy's own stand."""
+    source = context.get_parameter_source("threshold")
+    return context.params["threshold"] if source and source.name != "DEFAULT" else None
 
 
 def assignments(items: list[str] | None, flag: str) -> dict[str, str]:

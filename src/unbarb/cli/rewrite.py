@@ -7,19 +7,26 @@ import typer
 import unbarb
 from unbarb.cli import files
 from unbarb.cli import options as flags
+from unbarb.cli.check import check_texts
 from unbarb.cli.display import print_diff, print_rejected
 from unbarb.cli.streams import read_batches, write_json
 from unbarb.options import Options
+from unbarb.rules import DEFAULT
 
 logger = logging.getLogger(__name__)
 
 
 def rewrite(
+    context: typer.Context,
     texts: flags.Texts = None,
     as_json: flags.Json = False,
     diff: Annotated[bool, typer.Option("--diff", help="Show the edits.")] = False,
     model: flags.Model = None,
-    threshold: flags.Threshold = Options.threshold,
+    writer_url: flags.WriterUrl = None,
+    writer_model: flags.WriterModel = None,
+    policy: flags.Policy = None,
+    threshold: flags.Threshold = DEFAULT.threshold,
+    quotes: flags.Quotes = None,
     unresolved: flags.Unresolved = Options.unresolved,
     allow: flags.Allow = None,
     block: flags.Block = None,
@@ -35,13 +42,19 @@ def rewrite(
     ] = False,
     source: files.Input = None,
     column: files.Column = None,
+    select: files.Select = None,
+    no_header: files.NoHeader = False,
     output: files.Output = None,
+    drop_rows: files.DropRows = None,
+    dropped: files.Dropped = None,
+    report: files.Report = None,
     sheet: files.Sheet = None,
     encoding: files.Encoding = None,
     on_error: files.OnError = "stop",
     formula_guard: files.FormulaGuard = True,
     restart: files.Restart = False,
     check: files.Check = False,
+    as_files: files.AsFiles = False,
     ray: files.Ray = None,
     workers: files.Workers = None,
     device: flags.Device = "cpu",
@@ -56,24 +69,13 @@ def rewrite(
         raise unbarb.InputError(
             "A table has no room for --alternatives or --explain. Pipe the texts in."
         )
-    options = Options(
-        threshold,
-        unresolved,
-        allow or (),
-        block or (),
-        alternatives,
-        max_characters,
-        markup,
-        min_sendable,
-        explain,
-    )
-    rewriter = flags.lazy_rewriter(model, device, threads, precision, options, detector)
-    if source:
+    rewriter = flags.lazy_rewriter(context)
+    if job.source:
         job.run(rewriter, "rewrite")
         return
-    batches = read_batches(texts, options)
+    batches = read_batches(texts, rewriter.options)
     if check:
-        files.check_texts(rewriter, batches)
+        check_texts(rewriter, batches)
     rewriter.models.prefetch()
     results = (result for batch in batches for result in rewriter.rewrite_many(batch))
     for number, result in enumerate(results, 1):

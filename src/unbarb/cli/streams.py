@@ -1,8 +1,12 @@
 """Texts from the command line or a pipe, and results to standard output."""
 
+import os
+import stat
 import sys
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
 
 from unbarb.errors import InputError
 from unbarb.options import Options
@@ -14,9 +18,19 @@ def read_batches(texts: list[str] | None, options: Options) -> Iterator[list[str
     """The arguments, or the lines that have arrived so far: a slow pipe gets prompt answers."""
     if texts:
         return iter([[options.admit(text) for text in texts]])
+    refuse_to_write_into([sys.stdin])
     if sys.stdin.isatty():
         print("Type one text a line. End with Ctrl-D.", file=sys.stderr)
     return _piped_batches(options)
+
+
+def refuse_to_write_into(inputs: Iterable[Path | IO[str]]) -> None:
+    """What is appended to an input would be read in its turn, without end."""
+    for given in inputs:
+        with suppress(OSError):  # Not every input exists, nor is every stream a file.
+            read = given.stat() if isinstance(given, Path) else os.fstat(given.fileno())
+            if stat.S_ISREG(read.st_mode) and os.path.samestat(read, os.fstat(sys.stdout.fileno())):
+                raise InputError("Standard output goes to the input file. Send it to another.")
 
 
 def _piped_batches(options: Options) -> Iterator[list[str]]:
@@ -48,6 +62,6 @@ def _decode(line: bytes, options: Options) -> str:
 
 
 def write_json(record: dict[str, Any]) -> None:
-    from unbarb.files.formats.lines import json_bytes
+    from unbarb.files.formats.json_text import json_bytes
 
     print(json_bytes(record).decode(), flush=True)

@@ -10,8 +10,9 @@ from functools import cache
 from pathlib import Path
 
 from unbarb.corpora.sites import Comment, Part, comments_of
-from unbarb.policy import EDITED
+from unbarb.files.compression import open_bytes
 from unbarb.results import Edit, apply_edits
+from unbarb.rules import EDITED
 from unbarb.stages import CATEGORIES
 
 LABELS = Path(__file__).with_name("labels")
@@ -65,6 +66,11 @@ def labelled_sentences() -> Iterator[LabelledSentence]:
         yield LabelledSentence(text, Label.parse(codes), rewrite, number)
 
 
+def written_sentences() -> list[str]:
+    """Those that are in the package whole."""
+    return [cells[1] for _, cells in _rows("contrasts/*.tsv")]
+
+
 def graded_rewrites() -> Iterator[GradedRewrite]:
     for number, (file, row, start, end, verdict, *cells) in _rows("grades-*.tsv"):
         text = sentence_at(file, int(row), int(start), int(end))
@@ -93,14 +99,15 @@ def sentence_at(file: str, row: int, start: int, end: int) -> str:
 
 
 def _rows(pattern: str) -> Iterator[tuple[int, list[str]]]:
-    for path in sorted(LABELS.glob(pattern)):
-        number = int(match[0]) if (match := re.search(r"\d+$", path.stem)) else 1
+    for path in sorted(LABELS.glob(f"{pattern}*")):
+        number = int(match[0]) if (match := re.search(r"\d+(?=\.)", path.name)) else 1
         yield from ((number, line.split("\t")) for line in _lines(path) if line)
 
 
 @cache
 def _lines(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8").split("\n")
+    with open_bytes(path) as file:
+        return file.read().decode().replace("\r\n", "\n").split("\n")
 
 
 def _rewrite(text: str, cells: list[str]) -> str | None:

@@ -12,7 +12,8 @@ from unbarb.stages import SENDABLE
 
 def tagger_mix(rounds: Rounds) -> list[Example]:
     """An empty reference drops its sentence."""
-    good, bad = defaultdict(list), defaultdict(list)
+    good: dict[str, list[str]] = defaultdict(list)
+    bad: dict[str, list[str]] = defaultdict(list)
     for row in labelled_sentences():
         if row.rewrite is not None and rounds.include(row.round, row.text):
             good[row.text].append(row.rewrite)

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import regex
 
+from unbarb.detect.lesson import Lesson
 from unbarb.errors import ModelError
-from unbarb.runtime.encoder import Encoder
+from unbarb.runtime.encoder import Encoder, sigmoid
 from unbarb.runtime.engine import Hardware
 from unbarb.stages import CATEGORIES
 
@@ -18,8 +19,11 @@ _OTHER_NAMES = {"toxic": "insult"}
 
 
 class ClassifierDetector:
+    takes_context = False
+
     def __init__(self, model: str | Path, hardware: Hardware) -> None:
         self.encoder = Encoder(model, hardware)
+        self._lesson = Lesson.read(Path(model).expanduser())
         labels = self.encoder.metadata.labels
         names = [name if "insult" in labels else _OTHER_NAMES.get(name, name) for name in labels]
         self._columns = {name: names.index(name) for name in CATEGORIES if name in names}
@@ -30,11 +34,17 @@ class ClassifierDetector:
             )
 
     def __call__(self, sentences: list[str]) -> list[dict[str, float]]:
-        rows = self.encoder.probabilities(list(map(model_input, sentences)))
+        rows = self._probabilities(list(map(model_input, sentences)))
         return [
             {name: row[column] for name, column in self._columns.items()}
             for row in np.round(rows, 4).tolist()
         ]
+
+    def _probabilities(self, texts: list[str]) -> np.ndarray:
+        if not self._lesson:
+            return self.encoder.probabilities(texts)
+        logits, states = self.encoder.logits_and_states(rows := self.encoder.rows(texts))
+        return sigmoid(self.encoder.calibrated(logits) + self._lesson.correction(states, rows))
 
 
 def model_input(sentence: str) -> str:

@@ -10,10 +10,10 @@ from unbarb.corpora.unpaired import yelp_examples
 from unbarb.errors import InputError
 from unbarb.files.pairs import Example, read_pairs
 from unbarb.files.text import read_lines
-from unbarb.paths import GENERATOR, SHIPPED
+from unbarb.models import Models
+from unbarb.paths import SHIPPED
 from unbarb.rewriter import Rewriter
 from unbarb.runtime.engine import Hardware
-from unbarb.write.generators import load_generator
 from unbarb.write.transfer import DEFAULT_DESTINATION
 
 _NAMED = (*CORPORA, "yelp")
@@ -57,13 +57,18 @@ def from_file(path: Path, examples: Sequence[Example]) -> System:
 
 
 def from_model(
-    model: str, examples: Sequence[Example], hardware: Hardware, *, pipeline: bool = False
+    model: str,
+    examples: Sequence[Example],
+    hardware: Hardware,
+    *,
+    pipeline: bool = False,
+    policy: str | None = None,
 ) -> System:
     """A model's own outputs, or with `pipeline` what `rewrite` returns."""
     sources = [example.source for example in examples]
-    place, name = (GENERATOR, "unbarb") if model == SHIPPED else (model, model)
+    name = "unbarb" if model == SHIPPED else model
     if not pipeline:
-        generator = load_generator(place, hardware)
+        generator = Models(hardware, writers=[model]).generator
         written: dict[Example, str] = {}
         for to in {example.to for example in examples}:
             chosen = [example for example in examples if example.to == to]
@@ -72,7 +77,7 @@ def from_model(
         return System(name, [written[example] for example in examples])
     if any(example.to not in (None, DEFAULT_DESTINATION) for example in examples):
         raise InputError("--pipeline rewrites toward 'civil' alone.")
-    results = list(Rewriter.load(place, **vars(hardware)).rewrite_many(sources))
+    results = list(Rewriter.load(model, policy=policy, **vars(hardware)).rewrite_many(sources))
     answered = [result.status != "unresolved" for result in results]
     outputs = [result.text if ok else "" for result, ok in zip(results, answered, strict=True)]
     return System(name, outputs, answered)

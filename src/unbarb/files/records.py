@@ -17,9 +17,9 @@ class Record:
     cells: dict[str, str]
 
 
-def read_records(path: Path, columns: Sequence[str]) -> list[Record]:
+def read_records(path: Path, columns: Sequence[str], advice: str = "") -> list[Record]:
     """The rows of a table whose header names at least one of `columns`."""
-    table, records = open_table(path, TableOptions(columns)), []
+    table, records = open_table(path, TableOptions(columns, advice=advice)), []
     names = distinct([column_key(name) for name in table.columns])
     for row in table.rows():
         if row.fault:

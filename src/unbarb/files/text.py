@@ -1,18 +1,17 @@
-"""Open text files, plain or gzipped, as people save them."""
+"""Open text files, plain or compressed, as people save them."""
 
-import gzip
 import io
 import logging
 import re
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 import chardet
 
 from unbarb.errors import InputError
+from unbarb.files.compression import CutShortError, open_bytes
 
 logger = logging.getLogger(__name__)
 
@@ -25,19 +24,16 @@ _BLANK_ASCII = bytes.maketrans(bytes(range(128)), b" " * 128)
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
+    """Line ends are kept, and so are bytes that do not decode; see `is_undecoded`."""
     try:
-        with gzip.open(path) if is_gzipped(path) else path.open("rb") as file:
-            yield file  # type: ignore[misc]
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {path}: {getattr(error, 'strerror', '') or error}."
-        ) from error
+        with open_bytes(path) as file:
+            yield io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
+    except LookupError as error:
+        raise InputError(f"Unknown encoding '{encoding}'.") from error
+    except UnicodeError as error:
+        raise InputError(f"{path}: {UNDECODED}.") from error
 
 
 def find_encoding(path: Path) -> str:
@@ -45,7 +41,8 @@ def find_encoding(path: Path) -> str:
 
     One line, so that a stray byte further on is an error there, and garbles nothing else.
     """
-    with open_bytes(path) as file:
+    line = b""
+    with suppress(CutShortError), open_bytes(path) as file:  # Reading it will say how far it got.
         lines = iter(lambda: file.readline(MAX_ROW), b"")
         line = next((line for line in lines if not line.isascii()), b"")
     if not line:
@@ -64,11 +61,10 @@ def find_encoding(path: Path) -> str:
 
 
 def stream_lines(path: Path, encoding: str) -> Iterator[str]:
-    """Each line with its own end. Bytes that do not decode are kept; see `is_undecoded`."""
+    """Each line with its own end."""
     number = 0
     try:
-        with open_bytes(path) as file:
-            text = io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
+        with open_text(path, encoding) as text:
             while line := text.readline(MAX_ROW + 1):
                 number += 1
                 if len(line) > MAX_ROW:
@@ -76,10 +72,8 @@ def stream_lines(path: Path, encoding: str) -> Iterator[str]:
                 if number == 1 and "\0" in line:
                     raise InputError(f"{path} is not text, or is unmarked UTF-16. {_REMEDY}.")
                 yield line.removeprefix("\ufeff") if number == 1 else line
-    except LookupError as error:
-        raise InputError(f"Unknown encoding '{encoding}'.") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}, after line {number}: {UNDECODED}.") from error
+    except CutShortError as error:
+        raise CutShortError(path, number) from error
 
 
 def is_undecoded(text: str) -> bool:

@@ -7,7 +7,6 @@ its place resumes from the file's journal, and no row can come out twice.
 import json
 import logging
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +15,9 @@ from unittest.mock import patch
 
 from unbarb import telemetry
 from unbarb.errors import InputError, UnbarbError, require_extra
-from unbarb.jobs.folder import Outcome, run_one
+from unbarb.jobs.folder import Outcome, Task, run_one
 from unbarb.jobs.job import Job, Worker
+from unbarb.jobs.summary import Summary
 from unbarb.rewriter import Rewriter
 from unbarb.runtime.cores import usable_cores
 
@@ -31,17 +31,18 @@ class _Actor:
         self._worker = Worker(job)
 
     def __call__(self, row: dict[str, Any]) -> dict[str, str]:
+        index, *paths = json.loads(row["task"])
         try:
-            outcome = run_one(self._worker, Path(row["source"]), Path(row["output"]))
+            outcome = run_one(self._worker, Task(*(path and Path(path) for path in paths)))
         except (UnbarbError, OSError) as error:
             return {"result": json.dumps({"error": str(error)})}
-        return {"result": json.dumps(vars(outcome))}
+        return {"result": json.dumps({"index": index, "outcome": outcome}, default=vars)}
 
 
 def run_on_ray(
-    job: Job, files: Sequence[tuple[Path, Path]], address: str, workers: int | None
-) -> Iterator[Outcome]:
-    """Each file's outcome, as it ends. A file that fails does not stop the others."""
+    job: Job, files: Sequence[Task], address: str, workers: int | None
+) -> Iterator[tuple[int, Outcome]]:
+    """Each file's index and outcome, as it ends. A file that fails does not stop the others."""
     require_extra("ray", "--ray")
     ray = connect(address)
     try:
@@ -53,8 +54,8 @@ def run_on_ray(
         workers, threads = divide(nodes, len(files), workers, hardware.threads)
         logger.info("Workers: %d. Threads for each: %d.", workers, threads)
         models = job.rewriter.models.on(replace(hardware, threads=threads))
-        largest_first = sorted(files, key=lambda pair: -pair[0].stat().st_size)
-        items = [{"source": str(source), "output": str(output)} for source, output in largest_first]
+        largest_first = sorted(enumerate(files), key=lambda pair: -pair[1].source.stat().st_size)
+        items = [{"task": json.dumps([i, *task], default=str)} for i, task in largest_first]
         results = ray.data.from_items(items, override_num_blocks=len(items)).map(
             _Actor,
             fn_constructor_args=[replace(job, rewriter=Rewriter(models, job.rewriter.options))],
@@ -69,7 +70,8 @@ def run_on_ray(
                     errors.append(result["error"])
                     logger.error("%s", result["error"])
                 else:
-                    yield Outcome(Counter(result["counts"]), result["skipped"])
+                    summary, *rest = result["outcome"]
+                    yield result["index"], Outcome(Summary.of(summary), *rest)
         if errors:
             raise InputError(f"{len(errors)} of {len(files)} files failed. The others are done.")
     finally:

@@ -2,18 +2,33 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from cachetools import LRUCache
 
 from unbarb.files.formats.base import TableOptions
+from unbarb.policy.printing import as_toml
 from unbarb.rewriter import Rewriter
+from unbarb.rules import DEFAULT
 
-# A row's civil text (None if it is the row's own, or if there is none), status and toxicity.
-Verdict = tuple[str | None, str, float | None]
-ERROR: Verdict = (None, "error", None)
 
+class Verdict(NamedTuple):
+    """Of one text. `civil` is None if it is the text's own, or if there is none."""
+
+    civil: str | None
+    status: str
+    toxicity: float | None
+    flags: Sequence[str] = ()
+
+
+ERROR = Verdict(None, "error", None)
+_DROPPED: dict[str | None, tuple[str, ...]] = {
+    None: (),
+    "unresolved": ("unresolved",),
+    "toxic": ("unresolved", "rewritten", "toxic"),
+}
 _CACHE_BYTES = 3 << 20
 _ENTRY_BYTES = 300
 
@@ -28,18 +43,52 @@ class Job:
     keep_errors: bool = False
     formula_guard: bool = True
     restart: bool = False
+    drop_rows: Literal["unresolved", "toxic"] | None = None
+    examples: bool = False  # Whether to keep some for a report.
+    matches_somewhere: bool = False  # Whether --select is known to, in one of several files.
+
+    @property
+    def markup(self) -> str:
+        return self.rewriter.options.markup
+
+    @cached_property
+    def added_kinds(self) -> dict[str, type]:
+        """The columns that each text gets. Another policy's flags need one of their own."""
+        policy, kinds = self.rewriter.options.policy, {"toxicity": float, "status": str}
+        if self.task == "rewrite":
+            kinds = {"civil": str, "status": str, "toxicity": float}
+        usual = (policy.rules, policy.quotes) == (DEFAULT.rules, DEFAULT.quotes)
+        return kinds if usual else kinds | {"flags": str}
+
+    def added_values(self, text: str, verdict: Verdict) -> Sequence[Any]:
+        civil, status, toxicity, flags = verdict
+        civil = text if civil is None and status != "error" else civil
+        values = (civil, status, toxicity) if self.task == "rewrite" else (toxicity, status)
+        return (*values, " ".join(flags))[: len(self.added_kinds)]
+
+    def drops(self, verdicts: Sequence[Verdict]) -> bool:
+        """A row that could not be read is not known to be fit to stay."""
+        statuses = (*_DROPPED[self.drop_rows], "error")
+        return bool(self.drop_rows) and any(verdict.status in statuses for verdict in verdicts)
 
     def settings(self) -> dict[str, Any]:
         """Whatever decides a row's verdict, as JSON."""
-        options = self.rewriter.options
+        options, table = self.rewriter.options, self.table_options
+        policy = replace(options.policy, threshold=DEFAULT.threshold)
+        digest = hashlib.sha256(as_toml(policy).encode(errors="surrogatepass")).hexdigest()
         return {
             "task": self.task,
             **self.rewriter.models.describe(),
             **{name: value for name, value in vars(options).items() if name != "explain"},
+            "policy": None if policy == DEFAULT else digest,
+            "threshold": options.threshold,
             "allow": sorted(options.allow),
             "block": sorted(options.block),
-            **vars(self.table_options),
-            "columns": list(self.table_options.columns),
+            "columns": list(table.columns),
+            "encoding": table.encoding,
+            "sheet": table.sheet,
+            "select": list(table.select) or None,
+            "no_header": not table.header or None,
         }
 
 
@@ -63,7 +112,8 @@ class Worker:
     def _compute(self, texts: list[str]) -> Iterator[Verdict]:
         if self.job.task == "rewrite":
             for result in self.job.rewriter.rewrite_many(texts):
-                yield result.text if result.edits else None, result.status, result.toxicity
+                civil = result.text if result.edits else None
+                yield Verdict(civil, result.status, result.toxicity, result.flags)
             return
         for score in self.job.rewriter.score_many(texts):
-            yield None, score.status, score.toxicity
+            yield Verdict(None, score.status, score.toxicity, score.flags)

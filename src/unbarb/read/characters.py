@@ -27,7 +27,7 @@ _STYLED = regex.compile(
 _LETTER_NAME = re.compile(r"(?:LATIN|INDICATOR SYMBOL) (.*) ([A-Z])$")
 _SUSPECT = regex.compile(r"(?V1)[\p{L}--[\0-\xf7\xf9-\u0130\u0132-\u0140\u0143-\u017f]]")
 _WORD = regex.compile(r"\p{L}+")
-_LINE = re.compile(r"[^\n\x07]+")
+_CLAUSE = re.compile(r"(?:[^\n\x07.!?]|[.!?](?! ))++")
 _ASCII_LETTER = re.compile(r"[a-zA-Z]")
 
 
@@ -99,16 +99,16 @@ def _unstyled(character: str) -> str:
 
 
 def _look_alikes(text: str) -> Iterator[Change]:
-    """In words that have Latin letters, or in a Latin line whose other letters all look Latin."""
+    """In words with Latin letters, or in a Latin sentence whose other letters all look Latin."""
     if not _SUSPECT.search(text):
         return
-    for line in _LINE.finditer(text):
-        latin = len(_ASCII_LETTER.findall(line[0]))
-        others = _SUSPECT.findall(line[0]) if latin else []
+    for clause in _CLAUSE.finditer(text):
+        latin = len(_ASCII_LETTER.findall(clause[0]))
+        others = _SUSPECT.findall(clause[0]) if latin else []
         if not others:
             continue
         disguised = latin >= len(others) and all(map(_latin, others))
-        for word in _WORD.finditer(text, *line.span()):
+        for word in _WORD.finditer(text, *clause.span()):
             if not word[0].isascii() and (disguised or _ASCII_LETTER.search(word[0])):
                 folded = _SUSPECT.sub(lambda letter: _latin(letter[0]), word[0])
                 if len(folded) == len(word[0]):

@@ -1,16 +1,15 @@
 """Tell which sentences are clearly not English. Doubt counts as English, which is checked."""
 
 import unicodedata
-from functools import cache, lru_cache
-from typing import Any
+from collections.abc import Set
+from functools import lru_cache
 
 import regex
 
 from unbarb.read.english import MARKER_WORDS, vocabulary
+from unbarb.read.identifier import identifier
+from unbarb.read.passage import Passage
 
-# Widely written languages in the Latin script. Rarer ones mostly attract slang and names.
-_LANGUAGES = """en af az ca cs cy da de es et eu fi fr ga hr hu id is it lt lv ms nl no pl pt ro sk
-sl sq sv sw tl tr vi"""
 _SHORT = 4  # Words.
 _MAX_ENGLISH = 0.03
 # The probability that the likeliest other language needs.
@@ -25,17 +24,32 @@ _LAUGHTER = regex.compile(r"a*(?:[hj]+[ae]+){2,}[hj]*")
 
 
 def are_english(sentences: list[str]) -> list[bool]:
-    """Each sentence is decided alone if it can be, and else beside the nearest that were."""
+    """Each sentence is decided alone if it can be, and else by the two before and the next."""
     alone = [_decide_alone(sentence) for sentence in sentences]
     if None not in alone:
         return [bool(verdict) for verdict in alone]
     verdicts = []
     for index, (sentence, verdict) in enumerate(zip(sentences, alone, strict=True)):
         if verdict is None:
-            nearby = set(alone[max(index - 2, 0) : index + 3]) - {None}
+            nearby = set(alone[max(index - 2, 0) : index + 2]) - {None}
             verdict = _decide_short(sentence, nearby)
         verdicts.append(verdict)
     return verdicts
+
+
+def likeliest_language(text: str) -> str:
+    """Its ISO 639 code, or "und" for one that is not in the Latin script."""
+    latin = len(_LATIN.findall(text)) > len(_OTHER_SCRIPT.findall(text))
+    return next(code for code, _ in identifier().rank(text) if code != "en") if latin else "und"
+
+
+def leans_on_neighbours(passage: Passage) -> bool:
+    sentence = passage.text
+    for start, end in reversed(passage.stand_ins):
+        sentence = f"{sentence[:start]} {sentence[end:]}"
+    if _decide_alone(sentence) is not None:
+        return False
+    return len({_decide_short(sentence, nearby) for nearby in (set(), {True}, {False})}) > 1
 
 
 def _decide_alone(sentence: str) -> bool | None:
@@ -59,7 +73,7 @@ def _decide_alone(sentence: str) -> bool | None:
     return not _is_foreign(sentence, _AGAINST_EVIDENCE if _has_evidence(words) else _ALONE)
 
 
-def _decide_short(sentence: str, neighbours: set[bool | None]) -> bool:
+def _decide_short(sentence: str, neighbours: Set[bool | None]) -> bool:
     """`neighbours` has True if one of them is English, and False if one is not."""
     if neighbours == {False}:
         return not _is_foreign(sentence, _BESIDE_FOREIGN)
@@ -96,17 +110,5 @@ def _is_foreign(sentence: str, needed: float) -> bool:
 @lru_cache(maxsize=1024)
 def _probabilities(sentence: str) -> tuple[float, float]:
     """Of the likeliest language, and of English."""
-    ranking = _identifier().rank(sentence)
+    ranking = identifier().rank(sentence)
     return ranking[0][1], dict(ranking)["en"]
-
-
-@cache
-def _identifier() -> Any:
-    """Loading takes about a second, and most English never needs it."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    model.set_languages(_LANGUAGES.split())
-    # A new one, since the old keeps the tables of every language.
-    parts = model.nb_ptc, model.nb_pc, model.nb_classes, model.tk_nextmove, model.tk_output
-    return LanguageIdentifier(*parts, norm_probs=True, tk_row=model.tk_row)

@@ -27,6 +27,7 @@ class Layout:
     pairs: list[Pair] = field(default_factory=list)
     quotes: list[Span] = field(default_factory=list)
     raw_html: list[Span] = field(default_factory=list)  # Where Markdown passes HTML through.
+    unclosed: list[int] = field(default_factory=list)  # The starts of tags that are still open.
 
     def add(self, marks: Iterable[Change]) -> None:
         """A mark swallows those that it covers."""

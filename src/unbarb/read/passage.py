@@ -29,6 +29,7 @@ class Passage:
     ends: Sequence[int] = field(repr=False, compare=False)
     tags: tuple[Span, ...] = field(repr=False)
     pairs: tuple[Pair, ...] = field(repr=False)
+    runs_on: bool = field(repr=False)  # Into the next, from which only its length parts it.
 
     def spelling(self, source: str, start: int, end: int) -> str:
         """The characters of `source` behind `text[start:end]`."""

@@ -29,27 +29,14 @@ _SAID = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicato
 
 def read(source: str, markup: Markup = "auto") -> list[Passage]:
     """The sentences of `source` that have words or emoji, in order."""
-    text, layout = find_markup(source, markup)
-    prose = as_seen(Prose.of(text).changed(layout.marks))
-    prose = prose.changed(find_code_lines(prose.text))
-    prose = prose.changed(find_things(prose.text))
-    if colours := find_colour_codes(prose.text):
-        layout.add((prose.starts[start], prose.ends[end - 1], "") for start, end, _ in colours)
-        prose = prose.changed(colours)
-    prose = respelled(without_prefixes(prose))
-    if _STAND_IN.search(prose.text):
-        prose = prose.changed(_widened(prose.text))
-    prose = prose.changed(find_gaps(prose.text, markup))
-
-    sentences = [
-        (start, end, sentence, _speech(sentence))
-        for start, end in find_sentences(prose.text)
-        if _SAID.search(sentence := prose.text[start:end]) or _STAND_IN.search(sentence)
-    ]
+    prose, layout = _prose(source, markup)
+    sentences = _sentences(prose.text)
     english = language.are_english([_STAND_IN.sub(" ", found[2]) for found in sentences])
     surroundings = _Surroundings(layout)
     passages: list[Passage] = []
-    for (first, last, sentence, speech), is_english in zip(sentences, english, strict=True):
+    for (first, last, sentence, runs_on, speech), is_english in zip(
+        sentences, english, strict=True
+    ):
         starts, ends = prose.starts[first:last], prose.ends[first:last]
         start, end, tags, pairs = surroundings.around(starts[0], ends[-1])
         passages.append(
@@ -66,9 +53,37 @@ def read(source: str, markup: Markup = "auto") -> list[Passage]:
                 ends=ends,
                 tags=tags,
                 pairs=pairs,
+                runs_on=runs_on,
             )
         )
     return passages
+
+
+def speech_of(text: str) -> list[str]:
+    """The `speech` of each sentence of a text without markup, for less than `read` takes."""
+    return [speech for *_, speech in _sentences(_prose(text, "none")[0].text)]
+
+
+def _prose(source: str, markup: Markup) -> tuple[Prose, Layout]:
+    text, layout = find_markup(source, markup)
+    prose = as_seen(Prose.of(text).changed(layout.marks))
+    prose = prose.changed(find_code_lines(prose.text))
+    prose = prose.changed(find_things(prose.text))
+    if colours := find_colour_codes(prose.text):
+        layout.add((prose.starts[start], prose.ends[end - 1], "") for start, end, _ in colours)
+        prose = prose.changed(colours)
+    prose = respelled(without_prefixes(prose))
+    if _STAND_IN.search(prose.text):
+        prose = prose.changed(_widened(prose.text))
+    return prose.changed(find_gaps(prose.text, markup)), layout
+
+
+def _sentences(text: str) -> list[tuple[int, int, str, bool, str]]:
+    return [
+        (start, end, sentence, runs_on, _speech(sentence))
+        for start, end, runs_on in find_sentences(text)
+        if _SAID.search(sentence := text[start:end]) or _STAND_IN.search(sentence)
+    ]
 
 
 def warm() -> None:

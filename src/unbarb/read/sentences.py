@@ -9,10 +9,13 @@ from unbarb.read.english import COMMON_WORDS
 from unbarb.read.prose import PADDING, STAND_INS, Span
 
 MAX_CHARACTERS = 500
-_WINDOW = 2000
+_WINDOW, _MARGIN = 2000, 100
 
 _BLOCK = re.compile(r"[^\x07]+")
 _INNER_END = re.compile(r"""[.!?…]["'”’)\]]* |[。！？].""")
+_PAIRED = re.compile(r"""["()\[\]{}<>`]|(?<!\w)'|'(?!\w)""")
+_OPENED = re.compile(r"""(?<!\S)(["'(\[]++)(\w)""")
+_CLOSED = re.compile(r"""(?<![.!?])([.!?]++)["')\]]++(?= )""")
 _NOT_ASCII = re.compile(r"[^ -~]")
 _WIDE_END = re.compile(r"[。！？]+")
 _PLAIN_END = re.compile(r"(?<![\w.'’])([^\W\d_]{2,20}+)(\.|[!?…]++) (?=[A-Z])")
@@ -30,16 +33,17 @@ _PAUSES = [
 ]
 
 
-def find_sentences(text: str) -> Iterator[Span]:
+def find_sentences(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Each one's span, and whether it runs on and was cut only for its length."""
     for block in _BLOCK.finditer(text):
         start, end = block.span()
         cuts = _cuts(text, start, end) if _INNER_END.search(text, start, end) else ()
         for cut in (*cuts, end):
             while cut - start > MAX_CHARACTERS:
                 pause = _pause(text, start, cut)
-                yield _trimmed(text, start, pause)
+                yield *_trimmed(text, start, pause), True
                 start = pause
-            yield _trimmed(text, start, cut)
+            yield *_trimmed(text, start, cut), False
             start = cut
 
 
@@ -59,18 +63,33 @@ def _pause(text: str, start: int, end: int) -> int:
 
 def _cuts(text: str, start: int, end: int) -> Iterator[int]:
     """Where sentences start. The splitter sees a window at a time, which keeps the time linear."""
-    while start < end:
-        stop = min(start + _WINDOW, end)
-        found = get_sentence_boundaries("en", _NOT_ASCII.sub(_ascii, text[start:stop]))
-        places = {start + boundary["start_index"] for boundary in found[1:]}
-        # The splitter reads "me." and "no." as abbreviations, and does not cut inside quotes.
-        for match in _PLAIN_END.finditer(text, start, stop):
+    for first in range(start, end, _WINDOW):
+        low, high = max(first - _MARGIN, start), min(first + _WINDOW + _MARGIN, end)
+        found = get_sentence_boundaries("en", _unpaired(_NOT_ASCII.sub(_ascii, text[low:high])))
+        places = {low + boundary["start_index"] for boundary in found[1:]}
+        # The splitter reads "me." and "no." as abbreviations.
+        for match in _PLAIN_END.finditer(text, low, high):
             if match[2] != "." or match[1].lower() in COMMON_WORDS:
                 places.add(match.end())
-        places.update(match.end() for match in _WIDE_END.finditer(text, start, stop))
-        cuts = sorted(cut for cut in places if start < cut < stop and text[cut - 1] in " 。！？")
-        yield from cuts
-        start = cuts[-1] if cuts and stop < end and cuts[-1] > start + _WINDOW // 2 else stop
+        places.update(match.end() for match in _WIDE_END.finditer(text, low, high))
+        inside = (cut for cut in places if first < cut <= first + _WINDOW and cut < end)
+        yield from sorted(cut for cut in inside if text[cut - 1] in " 。！？")
+
+
+def _unpaired(text: str) -> str:
+    """Without quotes and brackets, inside which the splitter would not cut.
+
+    A cut then depends only on the words beside it, so a stream need not wait for them to close.
+    """
+    if not _PAIRED.search(text):
+        return text
+    return _PAIRED.sub("~", _CLOSED.sub(_closed, _OPENED.sub(lambda m: m[2] * len(m[0]), text)))
+
+
+def _closed(match: re.Match[str]) -> str:
+    """A quoted end ends its sentence too, unless that goes on in lower case."""
+    goes_on = match.string[match.end() + 1 : match.end() + 2].islower()
+    return "~" * len(match[0]) if goes_on else match[1].rjust(len(match[0]), "x")
 
 
 def _ascii(match: re.Match[str]) -> str:

@@ -19,9 +19,11 @@ _STRETCHED = re.compile(r"([^\W\d_])\1\1+", re.IGNORECASE)
 
 
 def find_colour_codes(text: str) -> list[Change]:
-    if ("&" not in text and "§" not in text) or not _CLEAR_COLOUR.search(text):
+    """From the word that has the first clear one."""
+    if ("&" not in text and "§" not in text) or not (clear := _CLEAR_COLOUR.search(text)):
         return []
-    return [(*code.span(), "") for code in _COLOUR.finditer(text)]
+    word = max(text.rfind(gap, 0, clear.start()) for gap in " \n") + 1
+    return [(*code.span(), "") for code in _COLOUR.finditer(text, word)]
 
 
 def respelled(prose: Prose) -> Prose:

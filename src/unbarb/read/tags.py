@@ -11,6 +11,7 @@ from unbarb.read.prose import BREAK, CODE, LINK, Change
 Role = Literal["style", "link", "space", "block", "quote", "code", "target", "opaque"]
 _CONTENT = {"code": CODE, "target": LINK, "opaque": BREAK}
 _ALONE = {"space": "\n", "block": BREAK, "quote": BREAK, "opaque": BREAK}
+_VOID = ("wbr", "input", "source", "track", "area", "img")
 
 
 class Tag(NamedTuple):
@@ -44,4 +45,10 @@ def mark_tags(layout: Layout, tags: Iterable[Tag]) -> None:
             else:
                 kind: Literal["link", "style"] = "link" if first.role == "link" else "style"
                 layout.pairs.append(Pair(first[:2], tag[:2], kind))
+    layout.unclosed += [
+        tag.start
+        for stack in opened.values()
+        for tag, _ in stack
+        if tag.role != "style" or tag.name not in _VOID
+    ]
     layout.add(marks)

@@ -49,10 +49,10 @@ _ADDRESSING = frozenset(["you", "your", "youre", "yourself", "u", "ur"])
 _PROGRAMS = """apt apt-get awk brew cargo cat cd chmod chown cmake conda cp curl docker echo gcc git
 grep helm kill killall kubectl ls make mkdir mv node npm npx pip pip3 pkill pnpm pytest python
 python3 rm rsync scp sed ssh sudo systemctl tar touch uv wget yarn"""
-_PROGRAM = rf"(?:{'|'.join(_PROGRAMS.split())})"
-_COMMAND = re.compile(rf"[ \t]*+((?:\$ |>>> |{_PROGRAM} )[^\n\x07]++)")
+PROGRAM = rf"(?:{'|'.join(_PROGRAMS.split())})"
+_COMMAND = re.compile(rf"[ \t]*+((?:\$ |>>> |{PROGRAM} )[^\n\x07]++)")
 _SHELL_SIGN = re.compile(
-    rf"\$ {_PROGRAM}\b|.*?(?: --?[a-zA-Z\d]| [~.]*/\w| [|>] | && |\w[=(]| = )"
+    rf"\$ {PROGRAM}\b|.*?(?: --?[a-zA-Z\d]| [~.]*/\w| [|>] | && |\w[=(]| = )"
     r"|\w+ (?:add|branch|checkout|clone|commit|install|merge|pull|push|rebase|run) [\w./:@-]+$"
 )
 # These programs' names also start sentences.

@@ -12,9 +12,9 @@ from unbarb.stages import CATEGORIES
 
 
 def to_rewrite(source: str, outcomes: Sequence[Outcome]) -> Rewrite:
-    if any(map(_makes_a_point, outcomes)):
-        outcomes = [_dropped(outcome) if outcome.bare else outcome for outcome in outcomes]
-    edits = _joined(source, [edit for outcome in outcomes for edit in outcome.edits])
+    if any(map(makes_a_point, outcomes)):
+        outcomes = [dropped(outcome) if outcome.bare else outcome for outcome in outcomes]
+    edits = joined(source, [edit for outcome in outcomes for edit in outcome.edits])
     statuses = {"clean", *(outcome.sentence.status for outcome in outcomes)}
     return Rewrite(
         source=source,
@@ -32,7 +32,7 @@ def to_score(source: str, findings: Sequence[Finding]) -> Score:
         SentenceScore(
             finding.passage.start,
             finding.passage.end,
-            finding.decision.toxicity,
+            finding.toxicity,
             finding.categories["threat"],
             finding.categories["identity_attack"],
             finding.supported,
@@ -41,14 +41,14 @@ def to_score(source: str, findings: Sequence[Finding]) -> Score:
         )
         for finding in findings
     )
-    toxic = any(finding.decision.toxic for finding in findings)
+    toxic = any(finding.decision.toxic or finding.is_reworded for finding in findings)
     return Score(source=source, toxic=toxic, sentences=sentences, **_worst(findings))
 
 
 def _worst(findings: Sequence[Finding]) -> dict[str, Any]:
     flags = {flag for finding in findings for flag in finding.decision.flags}
     return {
-        "toxicity": max((finding.decision.toxicity for finding in findings), default=0.0),
+        "toxicity": max((finding.toxicity for finding in findings), default=0.0),
         "categories": {
             name: max((finding.categories[name] for finding in findings), default=0.0)
             for name in CATEGORIES
@@ -57,25 +57,25 @@ def _worst(findings: Sequence[Finding]) -> dict[str, Any]:
     }
 
 
-def _makes_a_point(outcome: Outcome) -> bool:
+def makes_a_point(outcome: Outcome) -> bool:
     words = any(map(str.isalnum, outcome.finding.passage.text))
     return words and outcome.sentence.status != "unresolved"
 
 
-def _dropped(outcome: Outcome) -> Outcome:
+def dropped(outcome: Outcome) -> Outcome:
     finding, sentence = outcome.finding, replace(outcome.sentence, status="rewritten", reason=None)
     return Outcome(finding, sentence, 0.0, replacing(finding.source, finding.passage, ""))
 
 
-def _joined(source: str, edits: list[Edit]) -> tuple[Edit, ...]:
+def joined(source: str, edits: list[Edit]) -> tuple[Edit, ...]:
     """Deleted neighbours may both claim the space between them, and leave the one before."""
-    joined: list[Edit] = []
+    merged: list[Edit] = []
     for edit in edits:
-        if joined and edit.start < joined[-1].end:
-            last = joined.pop()
-            start, floor = last.start, joined[-1].end if joined else 0
+        if merged and edit.start < merged[-1].end:
+            last = merged.pop()
+            start, floor = last.start, merged[-1].end if merged else 0
             while not last.replacement and start > floor and source[start - 1] == " ":
                 start -= 1
             edit = Edit(start, max(last.end, edit.end), last.replacement + edit.replacement)
-        joined.append(edit)
-    return tuple(joined)
+        merged.append(edit)
+    return tuple(merged)

@@ -8,14 +8,17 @@ from unbarb.detect.findings import Finding
 from unbarb.edits import replacing, to_edits
 from unbarb.models import Models
 from unbarb.options import Options
+from unbarb.policy.wordlists import replaced
+from unbarb.policy.words import reworded
 from unbarb.resolve.redact import offending_words
 from unbarb.resolve.search import Search, search
 from unbarb.results import Edit, Rejected, Sentence, apply_edits
-from unbarb.wordlists import replaced
+from unbarb.rules import GRAVE
+from unbarb.runtime.workers import spread
 
 MASK = "[removed]"
 # Sentences that are searched together. A lazy writer may hold a few megabytes for each.
-_GROUP = 48
+_GROUP, _FEWEST = 20, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +37,18 @@ def needs_models(finding: Finding) -> bool:
 
 
 def resolve(findings: Sequence[Finding], models: Models, options: Options) -> list[Outcome]:
-    wanted = list(filter(needs_models, findings))
-    searches = (
-        found
-        for start in range(0, len(wanted), _GROUP)
-        for found in search(wanted[start : start + _GROUP], models, options)
-    )
+    if not (wanted := list(filter(needs_models, findings))):
+        return [_without_rewrite(finding, models, options) for finding in findings]
+    # Each core takes groups of its own, so that one runs models while another is in Python.
+    count = max(-(-len(wanted) // _GROUP), min(models.workers, len(wanted) // _FEWEST))
+    groups = [wanted[start::count] for start in range(count)]
+
+    def work(group: list[Finding]) -> list[Outcome]:
+        return [_searched(found, models, options) for found in search(group, models, options)]
+
+    done = {id(o.finding): o for outcomes in spread(work, groups, models.workers) for o in outcomes}
     return [
-        _searched(next(searches), models, options)
-        if needs_models(finding)
-        else _without_rewrite(finding, models, options)
+        done[id(finding)] if needs_models(finding) else _without_rewrite(finding, models, options)
         for finding in findings
     ]
 
@@ -66,15 +71,20 @@ def _searched(found: Search, models: Models, options: Options) -> Outcome:
 
 def _without_rewrite(finding: Finding, models: Models, options: Options) -> Outcome:
     decision, sentence = finding.decision, _as_it_is(finding)
-    if not decision.certain:
+    if not (decision.certain or finding.is_reworded):
         return Outcome(finding, sentence, decision.toxicity)
-    reason = decision.refusal or "no_acceptable_rewrite"
+    if not decision.certain and (
+        edits := to_edits(finding.source, finding.passage, finding.wording)
+    ):
+        return Outcome(finding, replace(sentence, status="rewritten"), decision.toxicity, edits)
+    reason = decision.refusal or decision.grave or "no_acceptable_rewrite"
     sentence = replace(sentence, status="unresolved", reason=reason)
     if options.unresolved == "keep":
-        return Outcome(finding, sentence, decision.toxicity)
-    redacts = options.unresolved == "redact" and not decision.refusal
+        return Outcome(finding, sentence, finding.toxicity)
+    redacts = options.unresolved == "redact" and reason not in GRAVE
     if redacts and (offending := offending_words(finding, models.detector, options)):
-        hidden = re.sub(r"\0( \0)*", MASK, replaced(finding.passage.text, offending[0], "\0"))
+        gaps = reworded(replaced(finding.passage.text, offending[0], "\0"), options)
+        hidden = re.sub(r"\0( \0)*", MASK, gaps)
         if edits := to_edits(finding.source, finding.passage, hidden):
             return Outcome(finding, sentence, offending[1], edits)
     mask = "" if options.unresolved == "drop" else MASK
@@ -86,7 +96,7 @@ def _as_it_is(finding: Finding) -> Sentence:
         finding.passage.start,
         finding.passage.end,
         "clean" if finding.supported else "unsupported",
-        finding.decision.toxicity,
+        finding.toxicity,
         categories=finding.categories,
         flags=finding.decision.flags,
     )

@@ -5,12 +5,13 @@ from collections.abc import Collection
 
 import regex
 
-from unbarb.check.checks import TOXICITY_MARGIN
-from unbarb.detect.findings import Finding, allowed_words, toxicities
+from unbarb.detect.findings import Finding, worst_scores
 from unbarb.options import Options
+from unbarb.policy.decision import is_civil, toxicity
+from unbarb.policy.wordlists import WORD, Span, replaced
+from unbarb.policy.words import listed_in, reworded
 from unbarb.read.layout import outermost
 from unbarb.stages import Detector
-from unbarb.wordlists import WORD, Span, replaced
 
 _MASKED_WORD = regex.compile(rf"[$@]*+(?:{WORD.pattern})(?:[*$@#!]++(?:{WORD.pattern}))*+[*$]*+")
 
@@ -22,30 +23,37 @@ def offending_words(
 
     A word is the likelier to offend the worse it scores alone, and the better the rest does.
     """
-    text, limit = finding.passage.text, TOXICITY_MARGIN * options.threshold
-    fixed = {start for start, _ in [*finding.passage.stand_ins, *allowed_words(text, options)]}
-    if any(start in fixed for start, _ in finding.blocked):
+    text, policy = finding.passage.text, options.policy
+    kept = [
+        *finding.passage.stand_ins,
+        *listed_in(finding.source, finding.passage, options).allowed,
+    ]
+    fixed = {place for span in kept for place in range(*span)}
+    if any(not fixed.isdisjoint(range(*span)) for span in finding.blocked):
         return None
 
-    def without(*choices: Collection[Span]) -> list[float]:
+    def without(*choices: Collection[Span]) -> list[dict[str, float]]:
         texts = [replaced(text, _outermost([*words, *finding.blocked]), "") for words in choices]
-        return toxicities(texts, detector, options)
+        return worst_scores([reworded(text, options) for text in texts], detector, options)
 
     words = [word.span() for word in _MASKED_WORD.finditer(text) if word.start() not in fixed]
-    alone = toxicities([text[start:end] for start, end in words], detector, options)
-    rest = without(*([word] for word in words))
-    blame = {w: _logit(a) - _logit(r) for w, a, r in zip(words, alone, rest, strict=True)}
+    alone = worst_scores([text[start:end] for start, end in words], detector, options)
+    blame = {
+        word: _logit(toxicity(own, policy)) - _logit(toxicity(rest, policy))
+        for word, own, rest in zip(words, alone, without(*([w] for w in words)), strict=True)
+    }
     waiting = sorted(words, key=blame.__getitem__)
     hidden: list[Span] = []
-    while (after := without(hidden)[0]) >= limit:
+    while not is_civil(after := without(hidden)[0], policy):
         if not waiting:
             return None
         hidden.append(waiting.pop())
     for word in hidden[-2::-1]:
         fewer = [other for other in hidden if other != word]
-        if (toxicity := without(fewer)[0]) < limit:
-            hidden, after = fewer, toxicity
-    return (_outermost([*hidden, *finding.blocked]), after) if hidden or finding.blocked else None
+        if is_civil(scores := without(fewer)[0], policy):
+            hidden, after = fewer, scores
+    spans = _outermost([*hidden, *finding.blocked])
+    return (spans, toxicity(after, policy)) if spans else None
 
 
 def _outermost(spans: list[Span]) -> list[Span]:

@@ -50,14 +50,15 @@ def convert(model: str | os.PathLike[str], target: Path, *, int8: bool) -> None:
 
     metadata.write(target)
     weights = _open_weights(model, folder, base)
-    logger.info("Preparing %s for this machine. This happens once.", hub.base_name(folder) or model)
+    if kind != "bert":
+        logger.info("Preparing %s. This happens once.", hub.base_name(folder) or model)
     with (target / WEIGHTS_FILE).open("wb") as file:
         store = Store(file)
         for name, build in graphs.items():
             graph = Graph(weights, store, int8=int8)
             build(graph)
             graph.save(target / f"{name}.onnx")
-    _tokenizer(hub.tokenizer_folder(folder)).save(str(target / "tokenizer.json"))
+    _tokenizer(hub.tokenizer_folder(folder)).save(str(target / "tokenizer.json"), pretty=False)
     (target / "settings.json").write_text(json.dumps(settings | {"tables": store.tables}))
 
 

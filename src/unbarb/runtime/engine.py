@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,12 @@ class Hardware:
         return self.threads or usable_cores() if self.device == "cpu" else 1
 
     def session(
-        self, path: Path, shared: Mapping[str, onnxruntime.OrtValue], threads: int = 1
+        self,
+        path: Path,
+        shared: Mapping[str, onnxruntime.OrtValue],
+        threads: int = 1,
+        *,
+        small: bool = False,
     ) -> onnxruntime.InferenceSession:
         """`shared` stands in for the graph's own tensors of those names, and must outlive it."""
         options = onnxruntime.SessionOptions()
@@ -66,11 +72,14 @@ class Hardware:
             options.add_initializer(name, value)
         options.log_severity_level = 3
         # These keep a plan for every shape that they have seen, and each session's largest need.
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        # A `small` model's need is little, and allocating takes much of its time.
+        options.enable_mem_pattern, options.enable_cpu_mem_arena = False, small
         # Each session has its own threads, which would otherwise spin while the next one works.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if self.device == "cpu":
-            session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(
+                path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER
+            )
             if threads > 1:
                 threaded_sessions.add(session)
             return session
@@ -82,6 +91,7 @@ class Hardware:
 
 
 _CUDA = "CUDAExecutionProvider"
+_SLOWER = ["BiasGeluFusion"]  # Than the two operations apart.
 
 
 @dataclass(frozen=True)
@@ -102,11 +112,12 @@ class Engine:
         self.metadata = Metadata.read(self.folder)
         self.settings = read_json(self.folder / "settings.json")
         self.max_tokens: int = self.settings["max_tokens"]
-        self.tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-        self.tokenizer.encode_special_tokens = True  # "</s>" in a user's text is text.
+        self.tokenizer = _tokenizer((self.folder / "tokenizer.json").read_bytes())
         self.workers = hardware.workers
         self._tables = {n: self._mapped(*place) for n, place in self.settings["tables"].items()}
-        self.encoder = hardware.session(self.folder / "encoder.onnx", self._tables)
+        self.encoder = hardware.session(
+            self.folder / "encoder.onnx", self._tables, small="start" not in self.settings
+        )
 
     def _mapped(self, file: str, offset: int, shape: list[int]) -> onnxruntime.OrtValue:
         """An embedding table, which each session would otherwise map for itself."""
@@ -142,3 +153,11 @@ class Engine:
                 tokens = np.zeros(real.shape, np.int64)
                 tokens[real] = np.concatenate([rows[index] for index in part])
                 yield Batch(part.tolist(), tokens, real)
+
+
+@lru_cache(maxsize=2)
+def _tokenizer(saved: bytes) -> Tokenizer:
+    """The shipped encoders share theirs."""
+    tokenizer = Tokenizer.from_buffer(saved)
+    tokenizer.encode_special_tokens = True  # "</s>" in a user's text is text.
+    return tokenizer

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from unbarb.errors import ModelError
+from unbarb.paths import WEIGHTS
 from unbarb.runtime.metadata import read_json
 from unbarb.runtime.pins import COMMITS
 
@@ -68,9 +69,9 @@ def locate(
     except Exception as error:  # Each HTTP client that the hub has used raises its own kinds.
         raise ModelError(
             f"'{name}' is not a folder here, and downloading it failed ({type(error).__name__}). "
-            "Run this once with a network connection, or copy the folders that UNBARB_CACHE and "
-            "HF_HOME name (by default ~/.cache/unbarb and ~/.cache/huggingface) from a machine "
-            "that has."
+            "Run `unbarb download` with a network connection and a writable HF_HOME, here "
+            "or on a machine from which you "
+            "copy the folder that UNBARB_CACHE names (by default ~/.cache/unbarb)."
         ) from error
 
 
@@ -88,7 +89,9 @@ def identity(model: str | os.PathLike[str]) -> str:
     for path in sorted([*folder.glob("*.json"), *folder.glob("*.safetensors")]):
         stat = path.stat()
         digest.update(os.fsencode(path.name))
-        if stat.st_size < _HASH_LIMIT:
+        if folder.parent == WEIGHTS and path.suffix != ".json":  # Its unbarb.json tells it apart.
+            digest.update(str(stat.st_size).encode())
+        elif stat.st_size < _HASH_LIMIT:
             digest.update(path.read_bytes())
         else:
             digest.update(os.fsencode(f"{path.resolve()} {stat.st_size} {stat.st_mtime_ns}"))

@@ -1,50 +1,42 @@
 """The routes."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request, Response, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
 import unbarb
-from unbarb.errors import InputError
+from unbarb.policy import words
+from unbarb.policy.loading import overridden
 from unbarb.results import Rewrite, Score
 from unbarb.rewriter import Rewriter
-from unbarb.server.gate import CLIENT_GONE, Gate, overloaded, refusal
+from unbarb.rules import PRESETS
+from unbarb.server import moderations, pages, perspective
+from unbarb.server.answering import options_for, results_of
+from unbarb.server.gate import Gate
 from unbarb.server.metrics import Metrics
-from unbarb.server.scheduler import OverloadedError, Scheduler, Work
-from unbarb.server.schemas import Problems, RewriteRequest, Rewrites, ScoreRequest, Scores
+from unbarb.server.refusals import RefusedError, route_of
+from unbarb.server.scheduler import Scheduler, Work
+from unbarb.server.schemas import Policies, Problems, RewriteRequest, Rewrites, ScoreRequest, Scores
 from unbarb.server.settings import Settings
 
-_STATIC = Path(__file__).with_name("static")
-_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/unbarb.js": ("unbarb.js", "text/javascript"),
-}
-_FILE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
 _REFUSALS = {
     400: "The body cannot be read as JSON.",
     401: "The server has an API key, and it was not sent.",
     413: "The body is too large.",
     415: "The Content-Type is not application/json.",
     422: "A field is missing or unusable.",
-    429: "The queue is full. See Retry-After.",
+    429: "The queue is full, or a client without a key has called too often. See Retry-After.",
 }
 
 router = APIRouter()
@@ -53,13 +45,17 @@ router = APIRouter()
 def create_app(rewriter: Rewriter, settings: Settings | None = None) -> FastAPI:
     """An ASGI application. It warms the models before it takes a request."""
     settings = settings or Settings()
+    named = {**PRESETS, **settings.policies}
+    policies = {name: overridden(rewriter.options, {"policy": named[name]}) for name in named}
     scheduler = Scheduler(rewriter, settings.max_queue)
     metrics = Metrics(lambda: len(scheduler.waiting()))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await asyncio.to_thread(rewriter.models.warm)
-        scheduler.thread.start()
+        for options in policies.values():
+            words.prepare(options)
+        scheduler.start()
         yield
         await asyncio.to_thread(scheduler.stop)
 
@@ -71,22 +67,27 @@ def create_app(rewriter: Rewriter, settings: Settings | None = None) -> FastAPI:
         # FastAPI's own log records may quote a request's text.
         telemetry={"auto_configure": False, "logs": False},
         lifespan=lifespan,
-        exception_handlers={RequestValidationError: _invalid, HTTPException: _refused},
+        exception_handlers={
+            RequestValidationError: _invalid,
+            HTTPException: _unserved,
+            RefusedError: _refused,
+        },
     )
     app.state.options, app.state.scheduler, app.state.metrics = rewriter.options, scheduler, metrics
+    app.state.policies = policies
     # The gate checks the key. This only has the OpenAPI page ask for it.
     documented = [Security(HTTPBearer(auto_error=False))] if settings.api_key else []
-    app.include_router(router, dependencies=documented)
+    for routes in (router, moderations.router, perspective.router):
+        app.include_router(routes, dependencies=documented)
     app.get("/healthz")(healthz)
-    for path in _FILES:
-        app.api_route(path, methods=["GET", "HEAD"], include_in_schema=False)(_file(path))
+    pages.add_to(app)
     app.add_middleware(Gate, settings=settings, scheduler=scheduler, metrics=metrics)
     if settings.origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.origins,
             allow_methods=["POST"],
-            allow_headers=["Authorization", "X-API-Key"],
+            allow_headers=["Authorization", "X-API-Key", "X-Goog-Api-Key"],
             expose_headers=["Retry-After"],
         )
     return app
@@ -100,13 +101,19 @@ def _responses(model: Any) -> dict[int | str, dict[str, Any]]:
 @router.post("/v1/rewrite", responses=_responses(Rewrite | Rewrites))
 async def rewrite(body: RewriteRequest, request: Request) -> Response:
     """Rewrite each text's toxic sentences. Offsets count code points."""
-    return await _answer(body, request, "/v1/rewrite")
+    return await _answer(body, request)
 
 
 @router.post("/v1/score", responses=_responses(Score | Scores))
 async def score(body: ScoreRequest, request: Request) -> Response:
     """Give each text's toxicity, and each sentence's."""
-    return await _answer(body, request, "/v1/score")
+    return await _answer(body, request)
+
+
+@router.get("/v1/policies")
+async def policy_names(request: Request) -> Policies:
+    """What a request's `policy` may name."""
+    return Policies(list(request.app.state.policies))
 
 
 @router.get("/metrics", response_class=Response)
@@ -118,66 +125,33 @@ async def metrics(request: Request) -> Response:
 
 async def healthz(request: Request) -> Response:
     """200 while the models are warm and at work."""
-    ready = request.app.state.scheduler.thread.is_alive()
+    ready = request.app.state.scheduler.is_alive()
     return JSONResponse({"status": "ready" if ready else "unavailable"}, 200 if ready else 503)
 
 
-async def _answer(body: ScoreRequest, request: Request, route: str) -> Response:
-    state, single = request.app.state, body.text is not None
-    texts = [body.text] if body.text is not None else body.texts or []
-    options = replace(
-        state.options, **body.model_dump(exclude={"text", "texts"}, exclude_none=True)
-    )
-    field: list[str | int] = ["body", "text" if single else "texts"]
-    for index, text in enumerate(texts):
-        try:
-            options.admit(text)
-        except InputError as error:
-            return refusal(422, (field if single else [*field, index], str(error)))
-
+async def _answer(body: ScoreRequest, request: Request) -> Response:
+    given = {name: value for name, value in vars(body).items() if value is not None}
+    many = body.text is None
+    texts = given.pop("texts") if many else [given.pop("text")]
+    options = options_for(request, given.pop("policy", None)).changed(**given)
     work = Work(texts, options, rewrite=isinstance(body, RewriteRequest))
-    try:
-        state.scheduler.submit(work)
-    except OverloadedError:
-        return overloaded()
-    # The body has been read, so the only message left to come is that the client has gone.
-    done = asyncio.wrap_future(work.future)
-    gone: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
-    try:
-        await asyncio.wait([done, gone], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        gone.cancel()
-        done.cancel()
-    if done.cancelled():
-        return Response(status_code=CLIENT_GONE)
-    if isinstance(failure := done.exception(), InputError):
-        return refusal(422, (field, str(failure)))
-    if failure:
-        return refusal(500, ([], "The request failed. The server's log says where."))
-    for result in done.result():
-        state.metrics.texts.labels(route, result.status).inc()
-    results = [result.to_dict() for result in done.result()]
-    return JSONResponse(results[0] if single else {"results": results})
+    results = await results_of(request, work, ["texts" if many else "text"], many=many)
+    answer = {"results": results} if many else results[0]
+    # As `to_dict` would give, without its copies.
+    text = json.dumps(answer, default=vars, ensure_ascii=False, separators=(",", ":"))
+    return Response(text, media_type="application/json")
 
 
-async def _invalid(_: Request, error: RequestValidationError) -> Response:
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
     """Not FastAPI's own answer, which repeats the input, and fails if that is not Unicode."""
     problems = [(p["loc"], p["msg"].removeprefix("Value error, ")) for p in error.errors()[:20]]
-    return refusal(422, *problems)
+    return await _refused(request, RefusedError(422, *problems))
 
 
-async def _refused(_: Request, error: HTTPException) -> Response:
-    response = refusal(
-        error.status_code, (["body"] if error.status_code == 400 else [], error.detail)
-    )
-    response.headers.update(error.headers or {})
-    return response
+async def _unserved(request: Request, error: HTTPException) -> Response:
+    problem = ["body"] if error.status_code == 400 else [], error.detail
+    return await _refused(request, RefusedError(error.status_code, problem, headers=error.headers))
 
 
-def _file(path: str) -> Any:
-    name, kind = _FILES[path]
-
-    async def serve() -> Response:
-        return FileResponse(_STATIC / name, headers=_FILE_HEADERS, media_type=kind)
-
-    return serve
+async def _refused(request: Request, error: RefusedError) -> Response:
+    return error.response(route_of(request.scope))

@@ -2,32 +2,27 @@
 
 import asyncio
 import hmac
-import json
 import time
-from collections.abc import Sequence
+from urllib.parse import parse_qs, urlencode
 
-from starlette.datastructures import Headers
-from starlette.responses import Response
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from unbarb.server import allowance
 from unbarb.server.metrics import Metrics
+from unbarb.server.refusals import (
+    ANALYZE,
+    CLIENT_GONE,
+    MODERATIONS,
+    RefusedError,
+    overloaded,
+    route_of,
+)
 from unbarb.server.scheduler import Scheduler
 from unbarb.server.settings import Settings
 
-ROUTES = ("/v1/rewrite", "/v1/score")
-CLIENT_GONE = 499
+ROUTES = ("/v1/rewrite", "/v1/score", MODERATIONS, ANALYZE)
 _BODY_SECONDS = 30
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
-
-
-def refusal(code: int, *problems: tuple[Sequence[str | int], str]) -> Response:
-    """Each problem is the path to a field, and a message. Escaped: a path may not be Unicode."""
-    body = json.dumps({"detail": [{"loc": list(loc), "msg": msg} for loc, msg in problems]})
-    return Response(body, code, _HEADERS.get(code), "application/json")
-
-
-def overloaded() -> Response:
-    return refusal(429, ([], "The queue is full. Try again shortly."))
 
 
 class Gate:
@@ -37,10 +32,15 @@ class Gate:
         self, app: ASGIApp, settings: Settings, scheduler: Scheduler, metrics: Metrics
     ) -> None:
         self.app, self.settings, self.scheduler, self.metrics = app, settings, scheduler, metrics
+        self.allowance = allowance.Allowance(settings.keyless_rate)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        route = scope.get("path", "").removeprefix(scope.get("root_path", ""))
-        if scope["type"] != "http" or not route.startswith(("/v1/", "/metrics")):
+        route, in_address = route_of(scope), ""
+        query = parse_qs(scope.get("query_string", b"").decode("latin-1"), encoding="latin-1")
+        if "key" in query:  # Taken out of the request, which is what an access log prints.
+            in_address = query.pop("key")[0]
+            scope["query_string"] = urlencode(query, doseq=True).encode()
+        if scope["type"] != "http" or not route.startswith(("/v1/", "/v1alpha1/", "/metrics")):
             return await self.app(scope, receive, send)
         started, headers = time.perf_counter(), Headers(scope=scope)
 
@@ -49,51 +49,71 @@ class Gate:
                 self.metrics.answered(route, message["status"], time.perf_counter() - started)
             await send(message)
 
-        if not self._has_key(headers):
-            body: bytes | Response = refusal(
-                401, (["header", "authorization"], "Send the API key.")
-            )
-        elif scope["method"] == "POST":
-            body = await self._body(headers, receive)
-        else:
-            return await self.app(scope, receive, counting)
-        if isinstance(body, Response):
-            return await body(scope, receive, counting)
-        unread = [{"type": "http.request", "body": body}]
+        unread: list[Message] = []
+        try:
+            keyless = self._admit(route, headers, in_address)
+            if scope["method"] == "POST":
+                body = await self._body(scope, headers, receive, keyless=keyless)
+                unread.append({"type": "http.request", "body": body})
+        except RefusedError as refused:
+            return await refused.response(route)(scope, receive, counting)
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
         return await self.app(scope, replay, counting)
 
-    def _has_key(self, headers: Headers) -> bool:
-        if not self.settings.api_key:
-            return True
+    def _admit(self, route: str, headers: Headers, in_address: str) -> bool:
+        """Whether it is let in as a keyless call."""
+        settings = self.settings
         scheme, _, token = headers.get("authorization", "").partition(" ")
         given = token if scheme.lower() == "bearer" else headers.get("x-api-key", "")
-        return hmac.compare_digest(given.strip().encode("latin-1"), self.settings.api_key.encode())
+        if route == ANALYZE:
+            given = in_address or headers.get("x-goog-api-key") or given
+        key = (settings.api_key or "").encode()
+        if key and hmac.compare_digest(given.strip().encode("latin-1"), key):
+            return False
+        named = settings.keyless and headers.get("origin") in settings.origins
+        if named and route == "/v1/rewrite" and not (key and given):
+            return True
+        if not key:
+            return False
+        if route != ANALYZE:
+            raise RefusedError(401, (["header", "authorization"], "Send the API key."))
+        if given:
+            raise RefusedError(400, ([], "API key not valid. Please pass a valid API key."))
+        raise RefusedError(403, ([], "Send the API key, as ?key=."))
 
-    async def _body(self, headers: Headers, receive: Receive) -> bytes | Response:
-        """The whole body, or the answer that refuses it."""
+    async def _body(
+        self, scope: Scope, headers: Headers, receive: Receive, *, keyless: bool
+    ) -> bytes:
         limit, body = self.settings.max_body, bytearray()
+        limit = min(limit, allowance.MOST_BYTES) if keyless else limit
         size = int(headers.get("content-length", 0))
         if self.scheduler.is_full():
-            return overloaded()
+            raise overloaded()
+        message: Message = {"more_body": True}
         try:
             async with asyncio.timeout(_BODY_SECONDS):
-                message: Message = {"more_body": True}
                 while size <= limit and message.get("more_body"):
                     message = await receive()
                     body += message.get("body", b"")
                     size = len(body)
         except TimeoutError:
-            return refusal(408, (["body"], f"The body took over {_BODY_SECONDS} seconds."))
+            problem = ["body"], f"The body took over {_BODY_SECONDS} seconds."
+            raise RefusedError(408, problem, headers={"Connection": "close"}) from None
         if size > limit:
-            return refusal(413, (["body"], f"The body is over the limit of {limit:,} bytes."))
+            raise RefusedError(413, (["body"], f"The body is over the limit of {limit:,} bytes."))
         if message["type"] == "http.disconnect":
-            return Response(status_code=CLIENT_GONE)
-        if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-            return refusal(
-                415, (["header", "content-type"], "Send Content-Type: application/json.")
-            )
+            raise RefusedError(CLIENT_GONE, ([], "The client has gone."))
+        if keyless and (wait := self.allowance.spend((scope.get("client") or [""])[0], size)):
+            problem = [], "Too many calls without a key. Try again shortly."
+            raise RefusedError(429, problem, headers={"Retry-After": str(wait)})
+        if route_of(scope) == ANALYZE:  # Perspective reads any body as JSON.
+            MutableHeaders(scope=scope)["content-type"] = "application/json"
+        elif (
+            headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json"
+        ):
+            problem = ["header", "content-type"], "Send Content-Type: application/json."
+            raise RefusedError(415, problem)
         return bytes(body)

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from unbarb.options import Markup, Unresolved
 from unbarb.results import Rewrite, Score
-from unbarb.wordlists import WordList
+from unbarb.rules import Quotes
 
 MAX_TEXTS = 256
 
@@ -20,13 +20,8 @@ def _whole_characters(text: str) -> str:
     return text
 
 
-def _listable(phrase: str) -> str:
-    WordList([phrase])
-    return phrase
-
-
 Text = Annotated[str, AfterValidator(_whole_characters)]
-Phrase = Annotated[str, Field(max_length=100), AfterValidator(_listable)]
+Phrase = Annotated[str, Field(max_length=100), AfterValidator(_whole_characters)]
 Words = Annotated[list[Phrase], Field(max_length=500)]
 
 
@@ -41,6 +36,8 @@ class ScoreRequest(BaseModel):
 
     text: Text | None = None
     texts: Annotated[list[Text], Field(max_length=MAX_TEXTS)] | None = None
+    policy: str | None = None
+    quotes: Quotes | None = None
     threshold: Annotated[float, Field(gt=0, le=1, allow_inf_nan=False)] | None = None
     allow: Words | None = None
     block: Words | None = None
@@ -70,6 +67,11 @@ class Rewrites:
 @dataclass(frozen=True)
 class Scores:
     results: list[Score]
+
+
+@dataclass(frozen=True)
+class Policies:
+    policies: list[str]
 
 
 @dataclass(frozen=True)

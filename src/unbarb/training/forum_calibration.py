@@ -17,8 +17,8 @@ from sklearn.linear_model import LogisticRegression
 
 from unbarb.corpora.labelled import judged_comments
 from unbarb.detect.classifier import model_input
-from unbarb.policy import EDITED
 from unbarb.read import read
+from unbarb.rules import EDITED
 from unbarb.runtime.encoder import Encoder
 from unbarb.runtime.engine import Hardware
 from unbarb.runtime.metadata import Metadata

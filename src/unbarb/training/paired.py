@@ -26,8 +26,6 @@ from unbarb.training.objectives import Scored, pair_loss
 from unbarb.training.recipe import Recipe
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
 
-_MIXES = {"generator": generator_mix, "tagger": tagger_mix}
-
 
 @dataclass(frozen=True)
 class PairItem(Item):
@@ -48,7 +46,7 @@ def load_splits(recipe: Recipe) -> Splits:
     validation = read_pairs(recipe.validation) if recipe.validation else None
     if recipe.pairs:
         return make_splits(read_pairs(recipe.pairs), share=share, validation=validation)
-    if mix := _MIXES.get(str(recipe.dataset)):
+    if mix := {"generator": generator_mix, "tagger": tagger_mix}.get(str(recipe.dataset)):
         return make_splits(mix(recipe.rounds), share=share, validation=validation)
     splits = load_paired(str(recipe.dataset), share)
     if validation is None:

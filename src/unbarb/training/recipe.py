@@ -13,11 +13,17 @@ from unbarb.corpora.paired import VALIDATION_SHARE
 from unbarb.corpora.rounds import Rounds
 from unbarb.errors import InputError
 from unbarb.files.text import read_text
-from unbarb.paths import GENERATOR, SHIPPED
+from unbarb.paths import GENERATOR, SHIPPED, TAGGER
 from unbarb.runtime.hub import ADAPTER_CONFIG
 from unbarb.runtime.metadata import read_json
 
-_BASES = {"cae": "google-t5/t5-small", "classifier": "distilbert/distilbert-base-uncased"}
+_BASES = {
+    "cae": "google-t5/t5-small",
+    "classifier": "distilbert/distilbert-base-uncased",
+    "tagger": str(TAGGER),
+}
+# Learning rates: with LoRA, and with all weights.
+_RATES = {"cae": (2e-3, 3e-4), "tagger": (6e-4, 2e-4)}
 
 
 class Recipe(BaseModel):
@@ -104,10 +110,11 @@ class Recipe(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _dependent_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        objective, whole = str(given.get("objective")), given.get("lora_rank") in (0, "0")
-        rates = (2e-3, 3e-4) if objective == "cae" else (6e-4, 5e-5)
+        objective = str(given.get("objective"))
+        given = {"lora_rank": 0, **given} if objective == "tagger" else given
+        rates, whole = _RATES.get(objective, (6e-4, 5e-5)), given.get("lora_rank") in (0, "0")
         base = given.get("base", _BASES.get(objective, "facebook/bart-base"))
-        base = str(GENERATOR) if base == SHIPPED else base
+        base = str(TAGGER if objective == "tagger" else GENERATOR) if base == SHIPPED else base
         defaults: dict[str, Any] = {"learning_rate": rates[whole]}
         if (adapter := Path(str(base)).expanduser() / ADAPTER_CONFIG).exists():
             defaults["lora_rank"] = read_json(adapter).get("r")
@@ -119,6 +126,9 @@ class Recipe(BaseModel):
         if self.objective in ("cae", "classifier"):
             if not given or "pairs" in given or (self.objective == "cae" and len(given) > 1):
                 raise ValueError(f"'{self.objective}' trains on --corpus, --labelled or --dataset")
+        elif self.objective == "tagger" and not given:
+            if not (self.teacher and self.unlabelled):
+                raise ValueError("'tagger' trains on --dataset, --pairs, or a teacher's unlabelled")
         elif given not in ({"dataset"}, {"pairs"}):
             raise ValueError(f"'{self.objective}' trains on one of --dataset and --pairs")
         return self
@@ -135,9 +145,19 @@ class Recipe(BaseModel):
         return self
 
     @model_validator(mode="after")
+    def _teacher_suits_objective(self) -> Self:
+        if self.teacher and self.objective not in ("classifier", "tagger"):
+            raise ValueError("only 'classifier' and 'tagger' take a teacher")
+        if (self.unlabelled or self.detector or self.critic) and not self.teacher:
+            raise ValueError("unlabelled, detector and critic need a teacher")
+        return self
+
+    @model_validator(mode="after")
     def _storage_suits_model(self) -> Self:
         if self.save_int8 and (self.lora_rank or self.objective not in ("classifier", "tagger")):
             raise ValueError("save_int8 is for a 'classifier' or a 'tagger' with lora_rank 0")
+        if self.objective == "tagger" and self.lora_rank:
+            raise ValueError("a 'tagger' trains all its weights: lora_rank must be 0")
         if self.short_softmax and not self.short_list:
             raise ValueError("short_softmax needs short_list")
         return self

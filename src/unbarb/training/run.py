@@ -98,6 +98,7 @@ def _save(
         task.tokenizer.save_pretrained(output)
         if recipe.save_int8:
             shrink(output / "model.safetensors")
+            task.tokenizer.backend_tokenizer.save(str(output / "tokenizer.json"), pretty=False)
     (output / "history.json").write_text(json.dumps(state.log_history, indent=1) + "\n")
     draw_curves(state.log_history, output / "curves.png")
     best = state.best_global_step if trainer.args.load_best_model_at_end else None

@@ -8,11 +8,12 @@ from rapidfuzz.distance import Indel
 from transformers import AutoModelForCausalLM
 
 from unbarb.canonical import canonical
-from unbarb.check.checks import TOXICITY_MARGIN
 from unbarb.check.exact import numbers
 from unbarb.files.pairs import Example
+from unbarb.policy.decision import is_civil
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.rewriter import Rewriter
+from unbarb.rules import DEFAULT
 from unbarb.runtime.hub import locate
 from unbarb.training.distinct import Distinct, packed_linears
 from unbarb.training.entailment import Entailment, Pair
@@ -28,7 +29,7 @@ _BATCH = 32
 class Selector:
     def __init__(self, language_model: str, entailment: str | None = None) -> None:
         self._entailment = Entailment(entailment) if entailment else None
-        self._rewriter = Rewriter.load()
+        self._rewriter = Rewriter.load("large", policy="default")
         folder = locate(language_model)
         self._model = load_model(AutoModelForCausalLM, folder).eval()
         self._tokenizer = load_tokenizer(folder)
@@ -72,9 +73,10 @@ class Selector:
 
     def civil(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
         """The sources and rewrites that the pipeline's detector would pass, with their toxicity."""
-        limit = TOXICITY_MARGIN * self._rewriter.options.threshold
         scores = zip(pairs, self._rewriter.score_many(text for _, text in pairs), strict=True)
-        return {pair: score.toxicity for pair, score in scores if score.toxicity < limit}
+        return {
+            pair: score.toxicity for pair, score in scores if is_civil(score.categories, DEFAULT)
+        }
 
     def entailed(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
         """The sources and rewrites that are likelier entailed than not, with how likely."""

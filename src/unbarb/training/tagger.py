@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForTokenClassification
 
-from unbarb.corpora.splits import overlap_key
+from unbarb.corpora.labelled import labelled_sentences
+from unbarb.corpora.splits import Splits, make_splits, overlap_key
 from unbarb.corpora.unlabelled import unlabelled_sentences
 from unbarb.errors import InputError
 from unbarb.files.pairs import Example
@@ -45,32 +46,41 @@ class TaggerTask(Task):
     validation: list[TaggedItem]
 
     def __init__(self, recipe: Recipe) -> None:
-        splits, self.recipe = load_splits(recipe), recipe
-        if recipe.teacher:
-            known = {overlap_key(e.source) for e in (*splits.train, *splits.validation)}
-            texts = [text for text in _unlabelled(recipe) if overlap_key(text) not in known]
-            splits.train.extend(taught_rewrites(recipe, texts))
+        splits, self.recipe = _splits(recipe), recipe
         self.data = texts_of(splits)
         inherited = Metadata.read(locate(recipe.base)).phrases
         counts = _phrase_counts(splits.train)
-        self.phrases = inherited or ["", *(p for p, _ in counts.most_common(recipe.phrases) if p)]
+        # The data's own phrases come first, and those that the base knows fill what room is left.
+        ranked = dict.fromkeys(["", *(phrase for phrase, _ in counts.most_common()), *inherited])
+        self.phrases = list(ranked)[: recipe.phrases]
         self._columns = {phrase: column for column, phrase in enumerate(self.phrases)}
-        columns = len(Move) + len(self.phrases) + 1
+        columns = len(Move) + len(inherited or self.phrases) + 1
         self.model, self.tokenizer = prepare(
             recipe, AutoModelForTokenClassification, "TOKEN_CLS", num_labels=columns
         )
         if self.model.config.model_type != "bert":
             raise InputError(f"'tagger' needs a BERT encoder; '{recipe.base}' is not.")
-        if not inherited:
-            self._start_head(counts)
+        self._start_head(counts, inherited)
         self.train, self.validation = self._tag(splits.train), self._tag(splits.validation)
 
-    def _start_head(self, counts: Counter[str]) -> None:
-        """Start at each phrase's base rate. A run's logits are the sum of two words'."""
+    @torch.no_grad()
+    def _start_head(self, counts: Counter[str], inherited: list[str]) -> None:
+        """A new phrase starts at its base rate. A run's logits are the sum of two words'."""
         rates = [counts[phrase] for phrase in self.phrases]
         rates.append(counts.total() - sum(rates))
-        with torch.no_grad():
-            self.model.classifier.bias[len(Move) :] = torch.tensor(rates).log1p() / 2
+        old = self.model.classifier
+        new = self.model.classifier = nn.Linear(old.in_features, len(Move) + len(rates))
+        self.model.num_labels = self.model.config.num_labels = new.out_features
+        nn.init.normal_(new.weight, std=self.model.config.initializer_range)
+        new.bias.copy_(torch.tensor([0] * len(Move) + rates).log1p() / 2)
+        if inherited:
+            rows = {phrase: row for row, phrase in enumerate([*Move, *inherited, None])}
+            for row, phrase in enumerate([*Move, *self.phrases, None]):
+                if phrase in rows:
+                    new.weight[row], new.bias[row] = (
+                        old.weight[rows[phrase]],
+                        old.bias[rows[phrase]],
+                    )
 
     def _tag(self, examples: Sequence[Example]) -> list[TaggedItem]:
         items = []
@@ -128,10 +138,23 @@ class TaggerTask(Task):
         return Metadata(phrases=self.phrases, provenance={"training_sources": len(self.train)})
 
 
+def _splits(recipe: Recipe) -> Splits:
+    """Validation is on the pairs, where there are any."""
+    taught = taught_rewrites(recipe, _unlabelled(recipe)) if recipe.teacher else []
+    if not (recipe.dataset or recipe.pairs):
+        return make_splits(taught, share=recipe.validation_share)
+    splits = load_splits(recipe)
+    known = {overlap_key(e.source) for e in (*splits.train, *splits.validation, *splits.test)}
+    splits.train.extend(example for example in taught if overlap_key(example.source) not in known)
+    return splits
+
+
 def _unlabelled(recipe: Recipe) -> list[str]:
     if recipe.unlabelled:
-        return read_lines(recipe.unlabelled)
-    return [passage.text for passage in unlabelled_sentences(_NOT_FOR_WRITERS)]
+        return [line for line in read_lines(recipe.unlabelled) if line.strip()]
+    labelled = {overlap_key(row.text) for row in labelled_sentences()}
+    texts = (passage.text for passage in unlabelled_sentences(_NOT_FOR_WRITERS))
+    return [text for text in texts if overlap_key(text) not in labelled]
 
 
 def _phrase_counts(examples: Sequence[Example]) -> Counter[str]:

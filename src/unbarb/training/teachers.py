@@ -4,7 +4,6 @@ It takes longer than the training, so it is kept in the cache for every run with
 """
 
 import json
-import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,8 +22,7 @@ from unbarb.runtime.engine import Hardware
 from unbarb.training.identity import hash_data
 from unbarb.training.recipe import Recipe
 from unbarb.write.seq2seq import Seq2SeqWriter
-
-logger = logging.getLogger(__name__)
+from unbarb.write.writers import shipped_as
 
 _BLOCK = 2000
 
@@ -36,42 +34,52 @@ def taught_labels(teacher: str, texts: Sequence[str]) -> list[dict[str, float]]:
     def label(block: Sequence[str]) -> list[list[float]]:
         return list(np.round(encoder.probabilities(block, calibrated=False), 4).tolist())
 
-    rows = _in_blocks(label, hub.identity(teacher), texts)
+    rows = _cached(label, hub.identity(teacher), texts)
     return [dict(zip(encoder.metadata.labels, row, strict=True)) for row in rows]
 
 
 def taught_rewrites(recipe: Recipe, texts: Sequence[str]) -> list[Example]:
     """The teacher's likeliest rewrite of each toxic sentence, where it passes the checks."""
-    rewriter = Rewriter.load(recipe.teacher, detector=recipe.detector, critic=recipe.critic)
+    *_, teacher = shipped_as(recipe.teacher) or [str(recipe.teacher)]
+    rewriter = Rewriter.load(
+        teacher, detector=recipe.detector, critic=recipe.critic, policy="default"
+    )
     models, options = rewriter.models, rewriter.options
-    writer = Seq2SeqWriter(str(recipe.teacher), models.hardware)
+    writer = Seq2SeqWriter(teacher, models.hardware)
 
-    def rewrite(block: Sequence[str]) -> list[list[str]]:
+    def rewrite(block: Sequence[str]) -> list[list[list[str]]]:
         sentences = [sentence for text in block for sentence in rewriter.read(text, options)]
         toxic = list(filter(_is_rewritten, rewriter.detect(sentences, options)))
         outputs = writer.likeliest([finding.passage.text for finding in toxic])
         found = [Candidate(f, f.passage.text, text) for f, text in zip(toxic, outputs, strict=True)]
         check(found, models.detector, models.critic, options)
-        return [[c.original, c.text] for c in found if c.text and not c.fault]
+        pairs: dict[str, list[list[str]]] = {text: [] for text in block}
+        for candidate in found:
+            if candidate.text and not candidate.fault:
+                pairs[candidate.finding.source].append([candidate.original, candidate.text])
+        return [pairs[text] for text in block]
 
-    pairs = _in_blocks(rewrite, models.describe(), texts)
-    return [Example(source, (text,)) for source, text in pairs]
+    answers = _cached(rewrite, models.describe(), texts)
+    return [Example(source, (text,)) for pairs in answers for source, text in pairs]
 
 
 def _is_rewritten(finding: Finding) -> bool:
     return finding.decision.toxic and not finding.decision.refusal
 
 
-def _in_blocks(
+def _cached(
     work: Callable[[Sequence[str]], list[Any]], models: Any, texts: Sequence[str]
 ) -> list[Any]:
-    results = []
-    cache_dir("taught").mkdir(parents=True, exist_ok=True)
-    for start in tqdm(range(0, len(texts), _BLOCK), "Asking the teacher"):
-        block = texts[start : start + _BLOCK]
-        path = cache_dir("taught") / f"{hash_data([models, block])}.json"
-        if not path.exists():
-            with replacing(path) as file:
-                file.write(json.dumps(work(block)).encode())
-        results += json.loads(path.read_bytes())
-    return results
+    """An answer for each text."""
+    folder = cache_dir("taught") / hash_data(models)
+    folder.mkdir(parents=True, exist_ok=True)
+    known: dict[str, Any] = {}
+    for path in folder.glob("*.json"):
+        known |= json.loads(path.read_bytes())
+    missing = [text for text in dict.fromkeys(texts) if text not in known]
+    for start in tqdm(range(0, len(missing), _BLOCK), "Asking the teacher"):
+        block = missing[start : start + _BLOCK]
+        known |= (answers := dict(zip(block, work(block), strict=True)))
+        with replacing(folder / f"{hash_data(block)}.json") as file:
+            file.write(json.dumps(answers).encode())
+    return [known[text] for text in texts]

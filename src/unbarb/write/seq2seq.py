@@ -10,11 +10,12 @@ from unbarb.write.generators import load_generator
 from unbarb.write.typing_style import in_style_of, is_shouted
 
 _DROP_LOG_PROBABILITY = -3.0  # That of a typical rewrite, so that neither has a head start.
+_HOPELESS = -3.0  # Near a greedy output that is less likely, next to nothing passes.
 
 
 class Seq2SeqWriter:
-    def __init__(self, model: str | Path, hardware: Hardware) -> None:
-        self.generator = load_generator(model, hardware)
+    def __init__(self, model: str | Path, hardware: Hardware, folder: Path | None = None) -> None:
+        self.generator = load_generator(model, hardware, folder)
         self.iterator_threads = self.generator.workers
 
     def __call__(self, sentences: list[str]) -> list[Iterator[str]]:
@@ -38,6 +39,7 @@ class Seq2SeqWriter:
             return
         outputs = self.generator.variants(given)
         proposals = (Proposal(in_style_of(sentence, text), total) for text, total in outputs)
-        yield from islice(proposals, 1)
+        yield from (likeliest := list(islice(proposals, 1)))
         yield Proposal("", _DROP_LOG_PROBABILITY)
-        yield from proposals
+        if all(first.log_probability > _HOPELESS for first in likeliest):
+            yield from proposals

@@ -17,7 +17,9 @@ import numpy as np
 from unbarb.runtime.encoder import Encoder
 from unbarb.runtime.engine import Hardware
 from unbarb.stages import Proposal
+from unbarb.write.articles import with_articles_mended
 from unbarb.write.changes import Change, Words, changed, words_of
+from unbarb.write.transfer import require_civil
 
 
 class Move(IntEnum):
@@ -31,14 +33,18 @@ class Move(IntEnum):
     DELETE_MORE = 4
 
 
-_LEAST = -6.0  # In nats. Less likely rewrites are mostly garbled.
-_WIDTH = 8
+_LEAST = -5.0  # In nats. Less likely rewrites are mostly garbled.
+_WIDTH = 6
+# Fitted on graded validation rewrites: a tagger's doubt tells twice what a decoder's does.
+_SLOPE, _OFFSET = 2.0, 1.0
 _PHRASES_TRIED = 3
 
 _Run = tuple[int, int]
 
 
 class TaggerWriter:
+    turns = (1, 2)  # Of its candidates, the later ones next to never pass.
+
     def __init__(self, model: str | Path, hardware: Hardware, folder: Path | None = None) -> None:
         self.encoder = Encoder(model, hardware, folder)
 
@@ -52,6 +58,13 @@ class TaggerWriter:
             )
         ]
 
+    def generate(self, texts: list[str], to: str | None = None) -> list[str]:
+        """Each text's likeliest rewrite, or the text itself where none is likely."""
+        require_civil(to)
+        self.encoder.require_fit(list(map(self.encoder.tokenise, texts)))
+        pairs = zip(texts, self(texts), strict=True)
+        return [str(next(filter(None, candidates), text)) for text, candidates in pairs]
+
     def _candidates(
         self, sentence: str, offsets: Sequence[tuple[int, int]], logits: np.ndarray | None
     ) -> Iterator[str]:
@@ -59,7 +72,8 @@ class TaggerWriter:
             words = words_of(sentence)
             found = likeliest(logits[token_places(words, offsets)], self.encoder.metadata.phrases)
             for total, changes in found:
-                yield Proposal(changed(sentence, words, changes), min(total, 0.0))
+                text = with_articles_mended(sentence, changed(sentence, words, changes))
+                yield Proposal(text, min(_SLOPE * total + _OFFSET, 0.0))
 
 
 def token_places(words: Words, offsets: Sequence[tuple[int, int]]) -> list[int]:

@@ -68,3 +68,9 @@ class Transfer:
 
 def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:
     return {field.name: stored[field.name] for field in fields(kind)}
+
+
+def require_civil(to: str | None) -> None:
+    """For a model that was trained on pairs."""
+    if to not in (None, DEFAULT_DESTINATION):
+        raise InputError(f"The model has no attribute '{to}': it is not a CAE model.")

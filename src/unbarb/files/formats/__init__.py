@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from unbarb.errors import InputError
+from unbarb.files.compression import compression_of, inner_suffix, open_bytes
 from unbarb.files.formats.base import Added, Table, TableOptions, as_text
 from unbarb.files.formats.delimited import Delimited, write_delimited
 from unbarb.files.formats.documents import Document, Html, Markdown
-from unbarb.files.formats.lines import JsonLines, PlainText, json_bytes
+from unbarb.files.formats.json_document import JsonDocument, is_one_value
+from unbarb.files.formats.json_text import json_bytes
+from unbarb.files.formats.lines import JsonLines, PlainText
 from unbarb.files.formats.subtitles import Subtitles
-from unbarb.files.text import is_gzipped
 
 FORMATS = {
     ".txt": "text",
@@ -33,21 +35,33 @@ DOCUMENTS: dict[str, type[Document]] = {
     ".vtt": Subtitles,
 }
 BINARY = ("parquet", "xlsx")
-_UNSUPPORTED = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".zst")
-
-
-def suffix_of(path: Path) -> str:
-    return (path.with_suffix("") if is_gzipped(path) else path).suffix.lower()
+_UNSUPPORTED = (
+    *(".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".odt", ".pdf"),
+    *(".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".arrow", ".feather", ".avro", ".orc"),
+)
 
 
 def format_of(path: Path) -> str | None:
-    suffix = suffix_of(path)
-    if suffix in _UNSUPPORTED or (is_gzipped(path) and FORMATS.get(suffix) in BINARY):
+    suffix = inner_suffix(path)
+    if suffix in _UNSUPPORTED or (compression_of(path) and FORMATS.get(suffix) in BINARY):
         raise InputError(
             f"{path} is in a format that unbarb does not take. Use xlsx or Parquet, or text, CSV, "
-            "TSV or JSON Lines, plain or gzipped."
+            "TSV or JSON, plain or in gzip, zstd, bzip2 or xz."
         )
     return FORMATS.get(suffix)
+
+
+def is_table(path: Path) -> bool:
+    """By its name. A dump such as RC_2020-01.zst says no more than that it is compressed."""
+    suffix = inner_suffix(path)
+    return suffix in FORMATS or (compression_of(path) in ("zst", "bz2", "xz") and not suffix)
+
+
+def kind_of(table: Table) -> str:
+    if isinstance(table, JsonLines | JsonDocument):
+        return "jsonl"
+    kind = format_of(table.path) or "text"
+    return "tsv" if kind == "text" and not isinstance(table, PlainText) else kind
 
 
 def open_table(path: Path, table_options: TableOptions, markup: str = "auto") -> Table:
@@ -67,11 +81,15 @@ def open_table(path: Path, table_options: TableOptions, markup: str = "auto") ->
         from unbarb.files.formats.xlsx import Xlsx
 
         return Xlsx(path, table_options)
-    if kind == "jsonl":
-        return JsonLines(path, table_options)
+    structured = table_options.columns or table_options.select or is_table(path)
+    if kind == "jsonl" or (not kind and structured and _starts_as_json(path)):
+        whole = inner_suffix(path) not in (".jsonl", ".ndjson") and is_one_value(
+            path, table_options
+        )
+        return (JsonDocument if whole else JsonLines)(path, table_options)
     if kind in ("csv", "tsv") or table_options.columns:
         return Delimited(path, table_options)
-    document = DOCUMENTS.get(suffix_of(path))
+    document = DOCUMENTS.get(inner_suffix(path))
     if document and markup in ("auto", document.markup):
         return document(path, table_options)
     return PlainText(path, table_options)
@@ -81,6 +99,7 @@ def convert(table: Table, kind: str, file: IO[bytes], added: Added) -> None:
     """Write `table` and its new columns in another format."""
     names = distinct(table.columns)
     header, rows = [*names, *added.columns], _joined(table, added)
+    top = [header] * table.table_options.header
     if kind == "parquet":
         from unbarb.files.formats.parquet import write_parquet
 
@@ -88,14 +107,14 @@ def convert(table: Table, kind: str, file: IO[bytes], added: Added) -> None:
     elif kind == "xlsx":
         from unbarb.files.formats.xlsx import write_xlsx
 
-        write_xlsx(file, chain([header], rows))
+        write_xlsx(file, chain(top, rows))
     elif kind == "jsonl":
         file.writelines(json_bytes(dict(zip(header, row, strict=True))) + b"\n" for row in rows)
     else:
         # Text from a format in which it could never be a formula must not become one here.
         guarded = [not isinstance(table, Delimited)] * len(names) + [True] * len(added.columns)
         guarded = [guard and added.formula_guard for guard in guarded]
-        write_delimited(file, chain([header], rows), "\t" if kind == "tsv" else ",", guarded)
+        write_delimited(file, chain(top, rows), "\t" if kind == "tsv" else ",", guarded)
 
 
 def distinct(names: Sequence[str]) -> list[str]:
@@ -108,9 +127,16 @@ def distinct(names: Sequence[str]) -> list[str]:
     return list(found)
 
 
+def _starts_as_json(path: Path) -> bool:
+    with open_bytes(path) as file:
+        return file.read(1) == b"{"
+
+
 def _joined(table: Table, added: Added) -> Iterator[Sequence[Any]]:
     last = len(table.columns) - 1
     for row, new in zip(table.rows(), added.cells, strict=True):
+        if new is None:
+            continue
         values = row.values
         if len(values) > last + 1:  # A malformed row's extra cells share its last column.
             values = [*values[:last], as_text(list(values[last:]))]

@@ -1,15 +1,17 @@
 """What every format of table offers, and how its header is found."""
 
-import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
+
+from unbarb.files.formats.json_text import to_json
 
 HEADER_ROWS = 50
-TITLED = "taken as the header, so what is above it is left unchecked"
+UNSAVED = "a formula with no saved value, taken as empty"
+TITLED = "taken as the header, so what is above it gets no cells"
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,12 @@ class TableOptions:
     columns: Sequence[str] = ()
     encoding: str | None = None
     sheet: str | None = None
+    select: Sequence[str] = ()
+    header: bool = True  # Without one, columns are named by their numbers.
+    advice: str = "With --no-header, columns go by number."  # For a header that is not found.
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """`line` is where the row starts. A malformed one has a `fault`, and may have more values."""
 
     line: int
@@ -32,11 +36,15 @@ class Row:
 
 @dataclass(frozen=True)
 class Added:
-    """New columns: their names and types, and their cells for each of a table's `rows`."""
+    """New columns: their names and types, and their cells for each of a table's `rows`.
+
+    None in place of a row's cells leaves the row out, which `drops` says may happen.
+    """
 
     columns: dict[str, type]
-    cells: Iterator[Sequence[Any]]
+    cells: Iterator[Sequence[Any] | None]
     formula_guard: bool = True
+    drops: bool = False
 
 
 class Table(ABC):
@@ -57,9 +65,17 @@ class Table(ABC):
     def extend(self, file: IO[bytes], added: Added) -> None:
         """Write a copy that holds everything, empty rows and titles too, and the new columns."""
 
-    def cells(self, column: int) -> Iterator[tuple[int, Any, str | None]]:
-        """Each row's line, its value in one column, and its fault."""
-        return ((row.line, row.values[column], row.fault) for row in self.rows())
+    def cells(self, columns: Sequence[int]) -> Iterator[Row]:
+        """The rows, with only their values in `columns`."""
+        return (Row(line, [row[i] for i in columns], fault) for line, row, fault in self.rows())
+
+    def above(self) -> Iterator[tuple[Row, bool]]:
+        """Any titles and then the header, each with whether it is the header."""
+        return iter(())
+
+    def losses_in_dropping(self) -> str | None:
+        """What a copy with fewer rows cannot keep."""
+        return None
 
     def place(self, line: int) -> str:
         return f"{self.path}, {self.unit} {line}"
@@ -92,9 +108,13 @@ def find_header(rows: Sequence[Sequence[Any]], columns: Sequence[str]) -> int | 
     return next(iter(wide + named), None)
 
 
+def numbered(width: int) -> list[str]:
+    return [str(number) for number in range(1, width + 1)]
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=as_text)
+        return to_json(value)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return "" if value is None else str(value)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from unbarb.errors import InputError
+from unbarb.files.compression import CutShortError, inner_suffix
 from unbarb.files.formats.base import (
     HEADER_ROWS,
     TITLED,
@@ -20,6 +21,7 @@ from unbarb.files.formats.base import (
     TableOptions,
     as_text,
     find_header,
+    numbered,
     used_width,
 )
 from unbarb.files.text import (
@@ -32,7 +34,7 @@ from unbarb.files.text import (
 )
 
 _SAMPLE = 20_000  # characters
-_SHORT = "fewer cells than the header, so the rest are taken as empty"
+SHORT = "fewer cells than the header, so the rest are taken as empty"
 _BAD_QUOTE = "a cell that starts with a double quote must end with one, and double those inside it"
 
 
@@ -73,8 +75,7 @@ class Delimited(Table):
         self.encoding = table_options.encoding or find_encoding(path)
         self.dialect, self._header = self._find_header()
         self.columns = self._header.cells
-        above = takewhile(lambda r: r.line < self._header.line, self._records(self.dialect))
-        if any(used_width(record.cells) for record in above):
+        if any(not is_header for _, is_header in self.above()):
             self.doubts[TITLED] = self._header.line
         if is_undecoded(self._header.raw):
             raise InputError(f"{self.place(self._header.line)}: {UNDECODED}.")
@@ -90,19 +91,29 @@ class Delimited(Table):
                     "with no space before them"
                 )
             if len(record.cells) < width and not fault:
-                self.doubts.setdefault(_SHORT, record.line)
+                self.doubts.setdefault(SHORT, record.line)
             yield Row(record.line, (record.cells + [""] * width)[: max(used, width)], fault)
+
+    def above(self) -> Iterator[tuple[Row, bool]]:
+        for record in takewhile(lambda r: r.line <= self._header.line, self._records(self.dialect)):
+            if used_width(record.cells):
+                yield Row(record.line, record.cells), record.line == self._header.line
 
     def extend(self, file: IO[bytes], added: Added) -> None:
         dialect, width = self.dialect, len(self.columns)
+        if width == 1:  # It was read with whichever delimiter left its texts whole.
+            usual = "," if inner_suffix(self.path) == ".csv" else "\t"
+            dialect = dialect if dialect.delimiter == usual else Dialect(usual)
         if codecs.lookup(self.encoding).name != "utf-8":
             file.write(codecs.BOM_UTF8)  # It came from a spreadsheet, which needs this to read it.
-        for record in self._records(dialect):
+        for record in self._records(self.dialect):
             text, end = split_end(record.raw)
             if record.line == self._header.line or self._is_row(record):
                 values = next(added.cells) if self._is_row(record) else added.columns
+                if values is None:
+                    continue
                 new = [dialect.cell(value, added.formula_guard) for value in values]
-                if record.fault or len(record.cells) != width:
+                if record.fault or len(record.cells) != width or dialect != self.dialect:
                     old, extra = record.cells + [""] * width, record.cells[width:]
                     text = dialect.join(old[:width] + new + extra[: used_width(extra)])
                 else:  # The row's own spelling, quotes and all.
@@ -115,7 +126,7 @@ class Delimited(Table):
 
     def _records(self, dialect: Dialect) -> Iterator[_Record]:
         """After a stray quote, its line alone is malformed, and the later ones are read again."""
-        lines, number = stream_lines(self.path, self.encoding), 1
+        lines, number, count = stream_lines(self.path, self.encoding), 1, 0
         taken: list[str] = []
         again: deque[str] = deque()
 
@@ -133,12 +144,14 @@ class Delimited(Table):
                 if (cells := next(reader, None)) is None:
                     return
                 fault = UNDECODED if any(map(is_undecoded, taken)) else None
+            except CutShortError as error:
+                raise CutShortError(self.path, max(count - self.table_options.header, 0)) from error
             except csv.Error:
                 again.extendleft(reversed(taken[1:]))
                 del taken[1:]
                 cells, fault = split_end(taken[0])[0].split(dialect.delimiter), _BAD_QUOTE
             yield _Record(number, "".join(taken), cells, fault)
-            number += len(taken)
+            number, count = number + len(taken), count + 1
 
     def _find_header(self) -> tuple[Dialect, _Record]:
         """The delimiter must give a header. Where several split theirs, CleverCSV chooses."""
@@ -146,7 +159,13 @@ class Delimited(Table):
         headers, fitting = {}, Counter[str]()
         for delimiter in "\t,;|" if named_tsv else ",;\t|":
             top = list(islice(self._records(Dialect(delimiter)), HEADER_ROWS))
-            index = find_header([record.cells for record in top], self.table_options.columns)
+            if top and not self.table_options.header:
+                if _is_prose(top):
+                    continue
+                top.insert(0, _numbers_for(top))
+                index: int | None = 0
+            else:
+                index = find_header([record.cells for record in top], self.table_options.columns)
             if index is not None:
                 headers[delimiter], width = top[index], len(top[index].cells)
                 fitting[delimiter] = sum(len(record.cells) == width for record in top[index:])
@@ -181,14 +200,27 @@ class Delimited(Table):
         ) and all(len(record.cells) in (0, len(header.cells)) for record in plain)
 
     def _no_header(self) -> str:
-        if not self.table_options.columns:
+        if not (self.table_options.columns and self.table_options.header):
             return f"{self.path} is empty."
         names = Delimited(self.path, TableOptions(encoding=self.encoding)).columns
         wanted = " or ".join(sorted(self.table_options.columns))
         return (
             f"{self.path} needs a header row with a column named {wanted}. "
-            f"It has: {', '.join(map(repr, names))}."
-        )
+            f"It has: {', '.join(map(repr, names))}. {self.table_options.advice}"
+        ).strip()
+
+
+def _numbers_for(top: Sequence[_Record]) -> _Record:
+    """A header above the first line."""
+    width = max(len(record.cells) for record in top) or 1
+    return _Record(0, split_end(top[0].raw)[1], numbered(width), None)
+
+
+def _is_prose(top: Sequence[_Record]) -> bool:
+    """Whether the delimiter is only punctuation, with a space after it and no pattern."""
+    later = [cell for record in top for cell in record.cells[1:]]
+    ragged = len({len(record.cells) for record in top if record.cells}) > 1
+    return ragged and all(cell.startswith(" ") for cell in later)
 
 
 def write_delimited(

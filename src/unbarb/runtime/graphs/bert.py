@@ -1,4 +1,7 @@
-"""A BERT encoder such as MiniLM: tokens, real -> logits if it has a head, else an embedding."""
+"""A BERT encoder such as MiniLM: tokens, real -> logits if it has a head, else an embedding.
+
+A classifier also gives its `state`: the first token's, and the sum of the last layer's inputs.
+"""
 
 from typing import Any
 
@@ -40,6 +43,7 @@ def build_bert(g: Graph, config: dict[str, Any]) -> None:
         inner = g.activation(g.linear(x, f"{name}.intermediate.dense"), config["hidden_act"])
         x = add_and_norm(x, inner, f"{name}.output")
 
+    real = g.op("Unsqueeze", g.op("Cast", "real", to=TensorProto.FLOAT), [1])
     if tags:
         g.output("logits", g.linear(x, "classifier"))
     elif classifies:
@@ -48,6 +52,7 @@ def build_bert(g: Graph, config: dict[str, Any]) -> None:
         products = g.op("Mul", pooled, g.weights["classifier.weight"])
         logits = g.op("ReduceSum", products, [2], keepdims=0)
         g.output("logits", g.op("Add", logits, g.weights["classifier.bias"]))
+        state = g.op("Concat", x, g.op("MatMul", real, whole), axis=2)
+        g.output("state", g.op("Squeeze", state, [1]))
     else:
-        real = g.op("Unsqueeze", g.op("Cast", "real", to=TensorProto.FLOAT), [1])
         g.output("embedding", g.op("Squeeze", g.op("MatMul", real, x), [1]))
