@@ -1,4 +1,4 @@
-"""Ways to run the shipped generator. Each imports only what it needs.
+"""What is timed, as functions of a list of texts. Each imports only what it needs.
 
 python benchmarks/contenders.py NAME FOLDER THREADS   answers one sentence, to time the start
 """
@@ -29,17 +29,15 @@ def transformers(folder, threads):
             outputs |= zip(rows, written, strict=True)
         return [outputs[index].strip() for index in range(len(texts))]
 
-    return generate, generate
+    return {"rewrite": generate}
 
 
-def ctranslate2(folder, threads, workers=1):
+def ctranslate2(folder, threads):
     sys.modules["torch"] = sys.modules["transformers"] = None  # It would import them, needlessly.
     from ctranslate2 import Translator
     from tokenizers import Tokenizer
 
-    model = Translator(
-        f"{folder}/int8", compute_type="int8", intra_threads=threads, inter_threads=workers
-    )
+    model = Translator(f"{folder}/int8", compute_type="int8", intra_threads=threads)
     tokenizer = Tokenizer.from_file(f"{folder}/merged/tokenizer.json")
 
     def generate(texts):
@@ -51,26 +49,52 @@ def ctranslate2(folder, threads, workers=1):
         written = [list(map(tokenizer.token_to_id, result.hypotheses[0])) for result in results]
         return [text.strip() for text in tokenizer.decode_batch(written)]
 
-    return generate, generate
+    return {"rewrite": generate}
 
 
-def ctranslate2_workers(folder, threads):
-    """A batch for each core: better for many sentences, and worse for one."""
-    return ctranslate2(folder, 1, workers=threads)
+def toxic_bert(_, threads):
+    """Whole comments, batched by length."""
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    torch.set_num_threads(threads)
+    model = AutoModelForSequenceClassification.from_pretrained("unitary/toxic-bert").eval()
+    tokenizer = AutoTokenizer.from_pretrained("unitary/toxic-bert")
+
+    @torch.inference_mode()
+    def score(texts):
+        rows, found = sorted(texts, key=len), {}
+        for some in (rows[start : start + 8] for start in range(0, len(rows), 8)):
+            inputs = tokenizer(some, padding=True, truncation=True, return_tensors="pt")
+            found |= zip(some, model(**inputs).logits[:, 0].sigmoid().tolist(), strict=True)
+        return list(map(found.get, texts))
+
+    return {"score": score}
 
 
-def unbarb(_, threads):
+def default(_, threads, model=None):
     from unbarb import Rewriter
 
-    rewriter = Rewriter.load(threads=threads)
-    return rewriter.generate, lambda texts: [r.text for r in rewriter.rewrite_many(texts)]
+    rewriter = Rewriter.load(model, threads=threads)
+    return {
+        "rewrite": lambda texts: [result.text for result in rewriter.rewrite_many(texts)],
+        "score": lambda texts: [score.toxicity for score in rewriter.score_many(texts)],
+    }
 
 
-# Each gives two functions: the bare generation, and what its user would call on a comment.
+def small(folder, threads):
+    return default(folder, threads, "small")
+
+
+def release(folder, threads):
+    sys.path.insert(0, f"{folder}/src")
+    return default(folder, threads)
+
+
 CONTENDERS = {
-    make.__name__: make for make in (transformers, ctranslate2, ctranslate2_workers, unbarb)
+    make.__name__: make for make in (transformers, ctranslate2, toxic_bert, release, small, default)
 }
 
 if __name__ == "__main__":
     name, folder, threads = sys.argv[1:]
-    print(CONTENDERS[name](folder, int(threads))[1](["Who moved my damn chair?"]))
+    print(CONTENDERS[name](folder, int(threads))["rewrite"](["Who moved my damn chair?"]))

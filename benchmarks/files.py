@@ -2,6 +2,7 @@
 
 python benchmarks/files.py memory [SUFFIX...]
 python benchmarks/files.py ray [ROWS]
+python benchmarks/files.py rate
 """
 
 import subprocess
@@ -13,7 +14,11 @@ from pathlib import Path
 
 import pandas as pd
 from machine import describe_machine, peak_megabytes
-from workload import mixed_sentences
+from workload import harmless_sentences, mixed_sentences
+
+from unbarb import Rewriter
+from unbarb.jobs.file import FileRun
+from unbarb.jobs.job import Job, Worker
 
 FILES = 8
 
@@ -44,6 +49,29 @@ def memory(folder, suffixes):
             print(f"{suffix}, {rows:,} rows: {peak:.0f} MB")
 
 
+def rate(folder, _):
+    """On harmless rows, with the models loaded. Each takes the best of three turns."""
+    texts, rewriter = harmless_sentences()[:8000], Rewriter.load("small")
+    table = pd.DataFrame({"id": range(len(texts)), "body": texts})
+    table.to_csv(folder / "in.csv", index=False)
+    table.to_json(folder / "in.jsonl", orient="records", lines=True)
+    table.to_parquet(folder / "in.parquet")
+
+    def work(name):
+        start = time.perf_counter()
+        if name == "rewrite_many":
+            list(rewriter.rewrite_many(texts))
+        else:
+            job = FileRun(Worker(Job(rewriter, "rewrite")), folder / f"in.{name}")
+            job.to_file(folder / f"out.{name}", None)
+        return len(texts) / (time.perf_counter() - start)
+
+    names = "rewrite_many", "csv", "jsonl", "parquet"
+    best = list(map(max, *([work(name) for name in names] for _ in range(3))))
+    for name, found in zip(names, best, strict=True):
+        print(f"{name}: {found:.0f} rows/s, {found / best[0]:.0%}")
+
+
 def ray(folder, arguments):
     texts = mixed_sentences(int(arguments[0]) if arguments else 16_000)
     (folder / "in").mkdir()
@@ -60,4 +88,4 @@ def ray(folder, arguments):
 if __name__ == "__main__":
     print(describe_machine("onnxruntime", "ray"))
     with tempfile.TemporaryDirectory() as scratch:
-        {"memory": memory, "ray": ray}[sys.argv[1]](Path(scratch), sys.argv[2:])
+        {"memory": memory, "rate": rate, "ray": ray}[sys.argv[1]](Path(scratch), sys.argv[2:])

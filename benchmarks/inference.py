@@ -1,9 +1,10 @@
-"""Time unbarb beside Transformers fp32 and CTranslate2 int8: same weights, threads and sentences.
+"""Time the whole of `rewrite` beside bart-base alone, toxic-bert and an earlier release.
 
 pip install ctranslate2
-python benchmarks/inference.py [ROUNDS]
+python benchmarks/inference.py [ROUNDS [RELEASE]]
 
-Each has a process of its own, so that its memory is its own, and they take turns.
+RELEASE is a commit, 5d1a6c7 by default. Each contender has a process of its own, so that its memory
+is its own, and they take turns.
 """
 
 import subprocess
@@ -14,16 +15,17 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
 from contenders import CONTENDERS
 from machine import describe_machine, peak_megabytes
 
-THREADS, SINGLES, MIXED, STARTS = 2, 20, 400, 3
-loaded = []
+THREADS, TOXIC, SINGLES, COMMENTS, STARTS = 2, 224, 15, 300, 3
+WARM_UP = "Das ist ein schönes Haus."  # It loads the language model, as some text soon would.
+loaded = {}
 
 
-def export(folder):
+def export(folder, release):
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoModelForSeq2SeqLM
 
@@ -33,17 +35,20 @@ def export(folder):
     load_model(AutoModelForSeq2SeqLM, GENERATOR).save_pretrained(f"{folder}/merged")
     load_tokenizer(GENERATOR).save_pretrained(f"{folder}/merged")
     TransformersConverter(f"{folder}/merged").convert(f"{folder}/int8", quantization="int8")
+    source = subprocess.check_output(["git", "archive", release, "src"])
+    subprocess.run(["tar", "-xC", folder], input=source, check=True)
 
 
 def load(name, folder, texts):
-    loaded.extend(CONTENDERS[name](folder, THREADS))
-    for function in loaded:
+    loaded.update(CONTENDERS[name](folder, THREADS))
+    for function in loaded.values():
         function(texts)
+    return list(loaded)
 
 
-def timed(whole, texts):
+def timed(task, texts):
     start = time.perf_counter()
-    outputs = loaded[whole](texts)
+    outputs = loaded[task](texts)
     return time.perf_counter() - start, outputs
 
 
@@ -53,56 +58,54 @@ def seconds_to_run(*arguments):
     return time.perf_counter() - start
 
 
-def main(rounds, folder):
-    from workload import harmless_sentences, mixed_sentences, toxic_sentences
+def main(rounds, release, folder):
+    from workload import mixed_comments, toxic_sentences
 
     def process():
         return ProcessPoolExecutor(1, get_context("spawn"))
 
     with process() as exporter:
-        exporter.submit(export, folder).result()
-    toxic, harmless, mixed = toxic_sentences(), harmless_sentences(), mixed_sentences(MIXED)
-    processes = {name: process() for name in CONTENDERS}
-    for name, pool in processes.items():
-        pool.submit(load, name, folder, [*toxic[-8:], "Das ist ein schönes Haus."]).result()
-
+        exporter.submit(export, folder, release).result()
+    script, ours = Path(__file__).with_name("contenders.py"), ("release", "small", "default")
     times, outputs = defaultdict(list), {}
+    for turn, name in enumerate(ours * (1 + STARTS)):  # The first of each fills its cache.
+        seconds = seconds_to_run(script, name, folder, THREADS)
+        times[name, "Start to first answer, s"] += [seconds] * (turn >= len(ours))
+
+    toxic, comments = toxic_sentences(), mixed_comments(COMMENTS * rounds)
+    pools = {name: process() for name in CONTENDERS}
+    tasks = {
+        n: p.submit(load, n, folder, [*toxic[-8:], WARM_UP]).result() for n, p in pools.items()
+    }
+
+    def rate(title, name, task, texts):
+        seconds, outputs[name, title] = pools[name].submit(timed, task, texts).result()
+        times[name, title].append(len(texts) / seconds)
+
     for turn in range(rounds):
-        for name, pool in processes.items():
-            seconds, outputs[name] = pool.submit(timed, False, toxic).result()
-            times[name, "generate"].append(len(toxic) / seconds)
-        for name, pool in processes.items():
-            times[name, "mixed"].append(MIXED / pool.submit(timed, True, mixed).result()[0])
-        for index in range(turn * SINGLES, (turn + 1) * SINGLES):
-            for name, pool in processes.items():
-                for kind, text in (("toxic", toxic[index]), ("harmless", harmless[index])):
-                    times[name, kind].append(1000 * pool.submit(timed, True, [text]).result()[0])
-    script = Path(__file__).with_name("contenders.py")
-    for name in [*processes] * STARTS:
-        times[name, "start"].append(seconds_to_run(script, name, folder, THREADS))
-
-    def row(title, cell):
-        print(f"| {title} | {' | '.join(map(cell, processes))} |")
-
-    def latency(values):
-        return f"{median(values):.0f} ({quantiles(values, n=20)[-1]:.0f})"
-
-    def same(one, other):
-        return f"{sum(map(str.__eq__, one, other)) / len(one):.1%}"
+        some, mixed = toxic[turn * TOXIC :][:TOXIC], comments[turn * COMMENTS :][:COMMENTS]
+        for name in (name for name in pools if "rewrite" in tasks[name]):
+            rate("Toxic sentences a second", name, "rewrite", some)
+            for text in some[:SINGLES]:
+                seconds, alone = pools[name].submit(timed, "rewrite", [text]).result()
+                times[name, "One toxic sentence, median ms"].append(1000 * seconds)
+                together = outputs[name, "Toxic sentences a second"][some.index(text)]
+                assert name not in ours or alone == [together]
+        for name in ours:
+            rate("Comments a second, a tenth toxic", name, "rewrite", mixed)
+        for name in (name for name in pools if "score" in tasks[name]):
+            rate("Comments scored a second", name, "score", mixed)
+    for name, pool in pools.items():
+        times[name, "Peak memory, MB"].append(pool.submit(peak_megabytes).result())
 
     print(describe_machine("onnxruntime", "ctranslate2", "transformers", "torch"))
-    row("", str)
-    row("Generation, sentences/s", lambda n: f"{median(times[n, 'generate']):.1f}")
-    row("One toxic sentence, ms: median (p95)", lambda n: latency(times[n, "toxic"]))
-    row("One harmless sentence, ms: median (p95)", lambda n: latency(times[n, "harmless"]))
-    row("A tenth toxic, sentences/s", lambda n: f"{median(times[n, 'mixed']):.1f}")
-    row("Start to first answer, s", lambda n: f"{median(times[n, 'start']):.1f}")
-    row("Peak memory, MB", lambda n: f"{processes[n].submit(peak_megabytes).result():.0f}")
-    row("Same text as fp32", lambda n: same(outputs[n], outputs["transformers"]))
-    alone = [processes["unbarb"].submit(timed, False, [text]).result()[1][0] for text in toxic]
-    print("unbarb gives the same text alone as in a batch:", same(alone, outputs["unbarb"]))
+    print(f"| | {' | '.join(pools)} |")
+    for title in dict.fromkeys(title for _, title in times):
+        cells = (f"{median(found):.4g}" if (found := times.get((n, title))) else "" for n in pools)
+        print(f"| {title} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
+    rounds, release = [*sys.argv[1:], *["3", "5d1a6c7"][len(sys.argv) - 1 :]]
     with tempfile.TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if sys.argv[1:] else 3, scratch)
+        main(int(rounds), release, scratch)

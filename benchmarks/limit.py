@@ -1,4 +1,4 @@
-"""How many sentences a second this machine could generate, if only int8 products took time.
+"""Each model's rate, beside what this machine could do if only int8 products took time.
 
 python benchmarks/limit.py
 """
@@ -10,6 +10,13 @@ import numpy as np
 import onnxruntime
 from machine import describe_machine
 from onnx import TensorProto, helper, numpy_helper
+from shares import row
+from workload import toxic_sentences
+
+from unbarb import Rewriter
+from unbarb.check.critic import model_input
+from unbarb.paths import CRITIC, DETECTOR, TAGGER
+from unbarb.runtime.metadata import read_json
 
 THREADS, RUNS = 2, 1000
 TOKENS, WIDTH, INNER, LAYERS, VOCABULARY = 128, 768, 3072, 6, 5900
@@ -34,22 +41,52 @@ def multiply_adds_per_second():
     return RUNS * TOKENS * WIDTH * INNER / (time.perf_counter() - start)
 
 
-def multiply_adds_per_sentence():
-    """For the shipped generator, on ParaDetox's test sentences."""
-    from workload import toxic_sentences
-
-    from unbarb import Rewriter
-
-    generator = Rewriter.load().models.generator
-    sources = list(map(generator.tokenise, toxic_sentences()))
+def generator_cost(generator, texts):
+    sources = list(map(generator.tokenise, texts))
     read = sum(map(len, sources))
     written = sum(len(row) + len(generator.start) - 1 for row in generator.generate_tokens(sources))
     # A layer's products: four for self-attention, two for each side of cross-attention, two more.
     token = LAYERS * (6 * WIDTH * WIDTH + 2 * WIDTH * INNER)
-    return (read * token + written * (token + WIDTH * VOCABULARY)) / len(sources)
+    return read * token + written * (token + WIDTH * VOCABULARY)
+
+
+def encoder_cost(folder, encoder, texts):
+    """A classifier's last layer gives keys and values for every token, and the rest for one."""
+    config, tokens = read_json(folder / "config.json"), sum(map(len, encoder.rows(texts)))
+    width, layers = config["hidden_size"], config["num_hidden_layers"]
+    layer = 4 * width * width + 2 * width * config["intermediate_size"]
+    if encoder.metadata.phrases:
+        return tokens * (layers * layer + width * len(config["id2label"]))
+    return tokens * ((layers - 1) * layer + 2 * width * width) + len(texts) * (
+        layer - width * width
+    )
+
+
+def report(name, work, inputs, cost, rate):
+    work(inputs[:20])
+    start = time.perf_counter()
+    work(inputs)
+    seconds = time.perf_counter() - start
+    row(name, f"{len(inputs) / seconds:.0f} a second", f"{cost / rate / seconds:.0%} of the limit")
 
 
 if __name__ == "__main__":
-    rate, cost = multiply_adds_per_second(), multiply_adds_per_sentence()
-    print(describe_machine("onnxruntime"))
-    print(f"{rate / 1e9:.0f} G multiply-adds/s, {cost / 1e9:.2f} G a sentence: {rate / cost:.0f}/s")
+    rate, texts = multiply_adds_per_second(), toxic_sentences()
+    models = Rewriter.load(threads=THREADS).models
+    small, large = models.writer(0), models.generator
+    edits = list(map(model_input, texts, small.generate(texts)))
+    print(describe_machine("onnxruntime"), f"{rate / 1e9:.0f} G multiply-adds a second", sep="\n")
+    for folder, stage, inputs in (
+        (DETECTOR, models.detector, texts),
+        (CRITIC, models.critic, edits),
+    ):
+        cost = encoder_cost(folder, stage.encoder, inputs)
+        report(folder.name, stage.encoder.encode, inputs, cost, rate)
+    report("small writer", small, texts, encoder_cost(TAGGER, small.encoder, texts), rate)
+    report(
+        "large writer",
+        large.generate,
+        texts[:200],
+        generator_cost(large, texts[:200]),
+        rate,
+    )

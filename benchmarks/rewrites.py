@@ -32,12 +32,16 @@ SITES = {"incivility": 75, "unhealthy": 75, "game-chat": 75, "appdia": COMMENTS}
 VERDICTS = {"s": "sendable", "c": "changed", "g": "garbled", "r": "rude", "t": "stilted"}
 
 
-def texts(part):
+def chosen_comments(part):
     chosen = []
     for site, most in SITES.items():
         toxic = [c.text() for c, toxic in judged_comments(part) if toxic and c.site == site]
         chosen += Random(0).sample(toxic, min(most, len(toxic), COMMENTS - len(chosen)))
-    print(*map(json.dumps, chosen), sep="\n")
+    return chosen
+
+
+def texts(part):
+    print(*map(json.dumps, chosen_comments(part)), sep="\n")
 
 
 def load(folder):

@@ -1,6 +1,6 @@
-"""Load a server of its own on loopback, with a tenth of texts toxic. It takes about four minutes.
+"""Load a server of its own on loopback, with a tenth of texts toxic. It takes about a minute.
 
-python benchmarks/service.py
+python benchmarks/service.py [MODEL]
 
 The clients share the machine with the server, so they speak HTTP with as little work as they can.
 """
@@ -21,7 +21,8 @@ from workload import mixed_sentences
 
 import unbarb
 
-TEXTS, SINGLES, CLIENTS, OVERLOAD_SECONDS, MAX_CONNECTIONS = 2000, 200, 32, 60, 800
+TEXTS, SINGLES, CLIENTS, OVERLOAD_SECONDS, MAX_CONNECTIONS = 3000, 200, 32, 15, 800
+MODEL = sys.argv[1] if sys.argv[1:] else "default"
 
 
 async def post(connection, text):
@@ -77,13 +78,13 @@ async def overload(connect, server, texts, rate):
         await asyncio.sleep(start + sent / rate - time.perf_counter())
         await room.acquire()
         tasks.add(asyncio.create_task(send(text)))
-        if sent % int(10 * rate) == int(rate):
+        if sent % int(5 * rate) == int(rate):
             memory.append(server.memory_info().rss // 10**6)
     offered = len(tasks) / (time.perf_counter() - start)
     await asyncio.gather(*tasks)
     refusals = [1000 * seconds for status, seconds in answers if status == 429]
     print(f"Overload at {offered:.0f} requests/s: {dict(Counter(s for s, _ in answers))}; ", end="")
-    print(f"a 429 takes {median(refusals):.1f} ms, median; MB every ten seconds: {memory}")
+    print(f"a 429 takes {median(refusals or [0]):.1f} ms, median; MB every five seconds: {memory}")
 
 
 async def main(server):
@@ -92,19 +93,20 @@ async def main(server):
     def connect():
         return asyncio.open_connection("127.0.0.1", port)
 
-    texts, rewriter = mixed_sentences(TEXTS), unbarb.Rewriter.load()
+    texts, rewriter = mixed_sentences(TEXTS), unbarb.Rewriter.load(MODEL)
     rewriter.models.warm()
+    list(rewriter.rewrite_many(texts[:SINGLES]))
     start = time.perf_counter()
     list(rewriter.rewrite_many(texts))
     print(describe_machine("onnxruntime", "fastapi", "uvicorn"))
     print(f"rewrite_many: {TEXTS / (time.perf_counter() - start):.1f} texts/s")
     await one_client(connect, rewriter, texts[:SINGLES])
     capacity = await many_clients(connect, texts)
-    await overload(connect, server, texts, 10 * capacity)
+    await overload(connect, server, texts, 3 * capacity)
 
 
 if __name__ == "__main__":
-    command = [sys.executable, "-m", "unbarb", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "unbarb", "serve", "--port", "0", "--model", MODEL]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             asyncio.run(main(process))

@@ -3,6 +3,7 @@
 import random
 
 from unbarb.corpora import comments
+from unbarb.corpora.labelled import judged_comments
 from unbarb.corpora.paired import load_paired
 from unbarb.read import read
 
@@ -23,4 +24,14 @@ def mixed_sentences(count):
     splits, rng = load_paired("paradetox"), random.Random(0)
     toxic = [example.source for example in splits.test + splits.validation + splits.train]
     harmless = rng.sample(harmless_sentences(), count)
+    return [harmless[i] if i % 10 else toxic[i // 10] for i in range(count)]
+
+
+def mixed_comments(count):
+    """Whole test comments of news, game chat, GitHub and replies, and every tenth one toxic."""
+    rows = [(c.text(), toxic) for c, toxic in judged_comments("test") if c.site != "appdia"]
+    random.Random(0).shuffle(rows)
+    harmless, toxic = (
+        [t for t, label in dict(rows).items() if label is want] for want in (False, True)
+    )
     return [harmless[i] if i % 10 else toxic[i // 10] for i in range(count)]
