@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from unbarb import InputError
-from unbarb.corpora import comments, download, generator_mix
+from unbarb.corpora import comments, download, generator_mix, unpaired
 from unbarb.corpora.labelled import Label, LabelledSentence
 from unbarb.corpora.rounds import Rounds
 from unbarb.corpora.splits import make_splits, overlap_key
@@ -87,6 +87,15 @@ def test_comments_are_rebuilt_from_rows_ranges_and_edits(tmp_path, monkeypatch):
         "toxic": ["toxic 2", "darn cat!"],
         "civil": ["normal one", "good dog."],
     }
+
+
+def test_the_second_set_of_comments_lacks_the_jigsaw_test_sentences(monkeypatch):
+    sentences = {"toxic": ["darn cat 2 .", "darn dog"], "civil": ["Darn cat 2", "good dog"]}
+    monkeypatch.setattr(unpaired, "comment_sentences", lambda: sentences)
+    monkeypatch.setattr(comments, "jigsaw", lambda _: [*["darn cat DIGIT"] * 1000, "darn dog"])
+    assert unpaired.load_unpaired("comments", 0).train == sentences
+    kept = unpaired.load_unpaired("comments-2", 0).train
+    assert kept == {"toxic": ["darn dog"], "civil": ["good dog"]}
 
 
 def test_the_generators_pairs_are_restyled_alike_on_both_sides(monkeypatch):

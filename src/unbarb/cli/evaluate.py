@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     dataset: Annotated[
-        str, Option("--dataset", "--pairs", help="paradetox, appdia, yelp, or your own file.")
+        str, Option("--dataset", "--pairs", help="paradetox, appdia, yelp, jigsaw, or a file.")
     ],
     model: Annotated[
         list[str] | None, Option(help="A folder, a hub name, or 'default'. Repeatable.")
@@ -28,7 +28,7 @@ def evaluate(
         list[Path] | None, Option(help="A file with one output a line. Repeatable.")
     ] = None,
     baseline: Annotated[
-        list[str] | None, Option(help="copy, delete, infill or references. Repeatable.")
+        list[str] | None, Option(help="copy, delete, infill, condbert or references. Repeatable.")
     ] = None,
     pipeline: Annotated[
         bool, Option("--pipeline", help="Score what `rewrite` returns with each model.")

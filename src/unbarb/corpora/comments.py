@@ -17,6 +17,7 @@ from unbarb.corpora.download import fetch
 from unbarb.results import Edit, apply_edits
 
 COMMENT_ROWS = Path(__file__).with_name("comment_rows")
+JIGSAW_TEST_ROWS = 1000
 
 
 def rows(name: str) -> list[dict[str, str]]:
@@ -28,6 +29,11 @@ def jigsaw(kind: str) -> list[str]:
     """Lower-cased sentences; `kind` is "toxic" or "normal"."""
     text = fetch(f"jigsaw-sentences/test_10k_{kind}").read_text(encoding="utf-8")
     return text.strip().split("\n")
+
+
+def jigsaw_test() -> list[str]:
+    """The toxic sentences on which Dale et al. 2021 published outputs."""
+    return jigsaw("toxic")[:JIGSAW_TEST_ROWS]
 
 
 def comment_sentences() -> dict[str, list[str]]:
@@ -45,4 +51,8 @@ def comment_sentences() -> dict[str, list[str]]:
 
 def _jigsaw_for_training(kind: str) -> list[str]:
     held_out = set(json.loads((COMMENT_ROWS / "held_out.json").read_bytes())[kind])
-    return [text.replace("DIGIT", "2") for n, text in enumerate(jigsaw(kind)) if n not in held_out]
+    return [with_digits(text) for n, text in enumerate(jigsaw(kind)) if n not in held_out]
+
+
+def with_digits(text: str) -> str:
+    return text.replace("DIGIT", "2")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from unbarb.corpora.comments import JIGSAW_TEST_ROWS
 from unbarb.corpora.download import fetch
 from unbarb.corpora.splits import hash_fraction
 
@@ -26,7 +27,6 @@ _PLACEHOLDERS = {
     "DIGIT": "2",
     " [SEPA] ": "\n",
 }
-_JIGSAW_TEST_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _edos_part(_: int, row: Row) -> Part:
 
 
 def _jigsaw_part(number: int, _: Row) -> Part:
-    return "test" if number < _JIGSAW_TEST_ROWS else "train"
+    return "test" if number < JIGSAW_TEST_ROWS else "train"
 
 
 _POST = ("id", "sentiment", "text")

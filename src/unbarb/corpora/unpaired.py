@@ -1,6 +1,6 @@
 """The named corpora that have attributes and no pairs."""
 
-from unbarb.corpora.comments import comment_sentences
+from unbarb.corpora.comments import comment_sentences, jigsaw_test, with_digits
 from unbarb.corpora.download import fetch
 from unbarb.corpora.splits import Corpora, overlap_key, split_corpora
 from unbarb.errors import InputError
@@ -15,7 +15,14 @@ def load_unpaired(name: str, validation_share: float) -> Corpora:
         return _yelp()
     if name == "comments":
         return split_corpora(comment_sentences(), validation_share)
-    raise InputError(f"Unknown unpaired corpus '{name}'. Choose from: yelp, comments.")
+    if name == "comments-2":
+        held_out = {overlap_key(with_digits(text)) for text in jigsaw_test()}
+        kept = {
+            attribute: [text for text in texts if overlap_key(text) not in held_out]
+            for attribute, texts in comment_sentences().items()
+        }
+        return split_corpora(kept, validation_share)
+    raise InputError(f"Unknown unpaired corpus '{name}'. Choose from: yelp, comments, comments-2.")
 
 
 def yelp_examples(split: str) -> list[Example]:

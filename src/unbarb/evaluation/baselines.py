@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 import torch
 from transformers import AutoModelForMaskedLM
 
+from unbarb.corpora.unpaired import load_unpaired
 from unbarb.errors import InputError
+from unbarb.evaluation.condbert import CondBert, word_toxicity
 from unbarb.evaluation.listed_words import LISTED, listed_runs
 from unbarb.evaluation.systems import System
 from unbarb.files.pairs import Example
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime.hub import locate
+from unbarb.write.articles import article_ending
 
 MASKED_LM = "FacebookAI/roberta-base"
 _FILLS = 50
 _SEPARATORS = " \t\xa0,;:.!?…-–—"
 _PAIRS = ('""', "''", "()", "[]", "“”", "‘’", "**", "__", "~~")
-_VOWEL_SOUND = re.compile(
-    r"(?!eu|one\b|once|u[bcfkrst][aeiou]|uni(?![mnd]))[aeiou]|hour|hon[eo][sru]|heir"
-)
 _CONTEXT = 250  # Characters on each side of a mask, which keeps it inside the model's window.
 
 
@@ -31,9 +31,13 @@ def from_baseline(name: str, examples: Sequence[Example]) -> System:
         return System(name, [_replace_listed(source, lambda *_: "") for source in sources])
     if name == "infill":
         return System(name, infill(sources))
+    if name == "condbert":
+        texts = load_unpaired("comments-2", 0).train
+        editor = CondBert(word_toxicity(texts["toxic"], texts["civil"]))
+        return System(name, list(map(editor, sources)))
     if name != "references":
         raise InputError(
-            f"Unknown baseline '{name}'. Choose from: copy, delete, infill, references."
+            f"Unknown baseline '{name}'. Choose from: copy, delete, infill, condbert, references."
         )
     if not all(example.references for example in examples):
         raise InputError("The baseline 'references' needs a reference for every source.")
@@ -82,8 +86,7 @@ def _with_article(before: str, following: str) -> str:
     article = re.search(r"(?<![\w'’])(an?|^An?) +$", before)
     if not article or not following[:1].isalpha() or following[:2].isupper():
         return before
-    ending = "n" if _VOWEL_SOUND.match(following.lower()) else ""
-    return before[: article.start() + 1] + ending + before[article.end(1) :]
+    return before[: article.start() + 1] + article_ending(following) + before[article.end(1) :]
 
 
 def _closed(before: str, after: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from unbarb.corpora.comments import jigsaw_test
 from unbarb.corpora.paired import CORPORA, load_paired
 from unbarb.corpora.unpaired import yelp_examples
 from unbarb.errors import InputError
@@ -16,7 +17,7 @@ from unbarb.rewriter import Rewriter
 from unbarb.runtime.engine import Hardware
 from unbarb.write.transfer import DEFAULT_DESTINATION
 
-_NAMED = (*CORPORA, "yelp")
+_NAMED = (*CORPORA, "yelp", "jigsaw")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ def load_examples(dataset: str | os.PathLike[str], split: str = "test") -> list[
             raise InputError(f"The split must be 'test' or 'validation', not '{split}'.")
         if dataset == "yelp":
             return yelp_examples(split)
+        if dataset == "jigsaw":
+            if split != "test":
+                raise InputError("'jigsaw' has a test split alone.")
+            return [Example(text, ()) for text in jigsaw_test()]
         return list(getattr(load_paired(str(dataset)), split))
     path = Path(dataset)
     if not path.exists():

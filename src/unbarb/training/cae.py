@@ -21,6 +21,7 @@ from unbarb.training.models import prepare
 from unbarb.training.noise import attribute_noise, fit_markers, uniform_noise
 from unbarb.training.objectives import cae_loss
 from unbarb.training.recipe import Recipe
+from unbarb.training.sampling import evaluating
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
 from unbarb.write.transfer import Transfer
 
@@ -81,22 +82,29 @@ class CaeTask(Task):
         return codes
 
     def collate(self, items: list[TextItem]) -> dict[str, Any]:
-        """The decoder's side, which the two losses share. The control code is not scored."""
+        texts, attributes = [item.text for item in items], [item.attribute for item in items]
+        return {"items": items, **self._targets(texts, attributes)}
+
+    def _targets(self, texts: Sequence[str], attributes: Sequence[int]) -> dict[str, Tensor]:
+        """The decoder's side. The control code is not scored."""
         end = self.tokenizer.eos_token_id
-        rows = [(self._start(item.attribute), self._bare(item.text)) for item in items]
+        rows = list(zip(map(self._start, attributes), map(self._bare, texts), strict=True))
         return {
-            "items": items,
             "decoder_input_ids": pad([a + b for a, b in rows], self.tokenizer.pad_token_id),
             "labels": pad([[PADDING] * (len(a) - 1) + b + [end] for a, b in rows], PADDING),
         }
 
-    def losses(self, model: nn.Module, batch: dict[str, Any]) -> dict[str, Tensor]:
-        items, recipe = batch["items"], self.recipe
+    def _draw(self, model: nn.Module, items: list[TextItem]) -> tuple[random.Random, list[int]]:
+        """A batch's source of noise, and another attribute for each of its texts."""
         # Validation gets the same noise every time. The trainer saves the global state.
         rng = random.Random(random.getrandbits(64) if model.training else items[0].text)
         count = len(self.transfer.codes)
         shift = rng.randrange(1, count)
-        others = [(item.attribute + shift) % count for item in items]
+        return rng, [(item.attribute + shift) % count for item in items]
+
+    def losses(self, model: nn.Module, batch: dict[str, Any]) -> dict[str, Tensor]:
+        items, recipe = batch["items"], self.recipe
+        rng, others = self._draw(model, items)
         noised = [self._noise(item, to, rng) for item, to in zip(items, others, strict=True)]
 
         denoised = list(range(len(items))) if recipe.dae_weight else []
@@ -115,23 +123,20 @@ class CaeTask(Task):
         losses = cae_loss(scored[:split], scored[split:], recipe.dae_weight, cc_weight)
         return losses if model.training else losses | self._figures(items, others)
 
-    @torch.no_grad()
     def pseudo_transfer(self, sources: list[list[int]], destinations: list[int]) -> list[str]:
         """Decode each source greedily, under its destination's control code."""
         outputs: dict[int, str] = {}
-        was_training = self.model.training
-        self.model.eval()
         for to in set(destinations):
             rows = [row for row, destination in enumerate(destinations) if destination == to]
             inputs, start = self._inputs([sources[row] for row in rows]), self._start(to)
-            written = self.model.generate(
-                **inputs,
-                decoder_input_ids=torch.tensor([start] * len(rows), device=self.model.device),
-                max_length=len(start) + inputs["input_ids"].shape[1] + _EXTRA_TOKENS,
-            )
+            with evaluating(self.model):
+                written = self.model.generate(
+                    **inputs,
+                    decoder_input_ids=torch.tensor([start] * len(rows), device=self.model.device),
+                    max_length=len(start) + inputs["input_ids"].shape[1] + _EXTRA_TOKENS,
+                )
             texts = self._core.decode_batch(written[:, len(start) :].tolist())
             outputs.update(zip(rows, texts, strict=True))
-        self.model.train(was_training)
         return [outputs[row].strip() for row in range(len(sources))]
 
     def _noise(self, item: TextItem, to: int, rng: random.Random) -> list[int]:

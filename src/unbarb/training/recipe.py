@@ -43,6 +43,13 @@ class Recipe(BaseModel):
 
     dae_weight: float = Field(1.0, ge=0)
     cc_weight: float = Field(1.0, ge=0)
+    cycle: Literal["masked", "whole"] = "masked"
+    cycle_samples: int = Field(4, ge=1, le=64)
+    content: str = "sentence-transformers/all-MiniLM-L6-v2"
+    min_content: float = Field(0.6, ge=-1, le=1)
+    relation: Literal["entailment", "contradiction"] = "entailment"
+    min_lead: float = -1.0
+    outward_weight: float = Field(1.0, ge=0)
     cycle_share: float = Field(0.25, gt=0, le=1)
     cycle_start: float = Field(0.8, ge=0, lt=1)
     noise: Literal["attribute", "uniform"] = "attribute"
@@ -138,7 +145,8 @@ class Recipe(BaseModel):
         if self.own_candidates and self.objective not in ("lm", "count"):
             raise ValueError("only 'count' and 'lm' take own_candidates")
         thinned = self.easy_share < 1 and not (self.teacher and self.objective == "classifier")
-        if (self.self_train or self.entailment or thinned) and not self.own_candidates:
+        entailment = self.entailment and self.cycle != "whole"
+        if (self.self_train or entailment or thinned) and not self.own_candidates:
             raise ValueError("self_train, entailment and easy_share need own_candidates")
         if self.only_unentailed and not (self.entailment and self.self_train):
             raise ValueError("only_unentailed needs entailment and self_train")
@@ -170,13 +178,15 @@ class Recipe(BaseModel):
             raise ValueError("'cae' holds out validation_share, and takes no validation file")
         if not self.dae_weight and (self.cycle_start or not self.cc_weight):
             raise ValueError("with no dae_weight, cc_weight must be above 0 and cycle_start 0")
+        if self.cycle == "whole" and (self.noise != "attribute" or not self.dae_weight):
+            raise ValueError("a whole cycle starts from denoising, with attribute noise")
         if self.low >= self.high or self.low_name == self.high_name:
             raise ValueError("low must be below high, and their names must differ")
         return self
 
 
 _DATA_KEYS = ("dataset", "pairs", "corpus", "labelled")
-MODEL_KEYS = ("base", "fluency", "entailment", "teacher", "detector", "critic")
+MODEL_KEYS = ("base", "fluency", "content", "entailment", "teacher", "detector", "critic")
 
 
 def load_recipe(

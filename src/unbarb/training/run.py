@@ -19,6 +19,7 @@ from unbarb.training.cae import CaeTask
 from unbarb.training.classifier import ClassifierTask, load_labelled, with_three_labels
 from unbarb.training.cpu import keep_freed_memory
 from unbarb.training.curves import draw_curves
+from unbarb.training.cycle import CycleTask
 from unbarb.training.identity import hash_data, identify
 from unbarb.training.paired import PairedTask
 from unbarb.training.recipe import Recipe
@@ -64,7 +65,8 @@ def train(recipe: Recipe, output: str | os.PathLike[str]) -> Path:
 
 
 def make_task(recipe: Recipe) -> Task:
-    tasks = {"classifier": ClassifierTask, "cae": CaeTask, "tagger": TaggerTask}
+    cae = CycleTask if recipe.cycle == "whole" else CaeTask
+    tasks = {"classifier": ClassifierTask, "cae": cae, "tagger": TaggerTask}
     return tasks.get(recipe.objective, PairedTask)(recipe)
 
 

@@ -3,36 +3,27 @@
 import re
 from collections.abc import Sequence
 
-import torch
 from rapidfuzz.distance import Indel
-from transformers import AutoModelForCausalLM
 
-from unbarb.canonical import canonical
 from unbarb.check.exact import numbers
 from unbarb.files.pairs import Example
 from unbarb.policy.decision import is_civil
-from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.rewriter import Rewriter
 from unbarb.rules import DEFAULT
-from unbarb.runtime.hub import locate
-from unbarb.training.distinct import Distinct, packed_linears
 from unbarb.training.entailment import Entailment, Pair
-from unbarb.training.task import pad
+from unbarb.training.fluency import Fluency
 
 # Fluency is a mean log-probability per token, less a little for length, which likely words pad.
 _TOXICITY, _SENDABLE, _FLUENCY, _ENTAILED = -2.0, 3.0, 0.7, 2.0
 _WORD_COST = 0.04
 _NEARBY_WORDS = 2
-_BATCH = 32
 
 
 class Selector:
     def __init__(self, language_model: str, entailment: str | None = None) -> None:
         self._entailment = Entailment(entailment) if entailment else None
         self._rewriter = Rewriter.load("large", policy="default")
-        folder = locate(language_model)
-        self._model = load_model(AutoModelForCausalLM, folder).eval()
-        self._tokenizer = load_tokenizer(folder)
+        self.fluency = Fluency(language_model)
 
     def scores(
         self, examples: Sequence[Example], candidates: Sequence[Sequence[str]]
@@ -83,25 +74,6 @@ class Selector:
         if not self._entailment:
             return dict.fromkeys(pairs, 1.0)
         return {pair: p for pair, p in self._entailment.probabilities(pairs).items() if p >= 0.5}
-
-    @torch.inference_mode()
-    def fluency(self, texts: Sequence[str]) -> dict[str, float]:
-        """In the given order, since neighbours start alike and such positions are run once."""
-        found: dict[str, float] = {}
-        for first in range(0, len(texts), _BATCH):
-            part = texts[first : first + _BATCH]
-            found.update(zip(part, self._mean_log_probabilities(part), strict=True))
-        return found
-
-    def _mean_log_probabilities(self, texts: Sequence[str]) -> list[float]:
-        start, stack = self._tokenizer.eos_token_id, self._model.base_model
-        rows = self._tokenizer(list(map(canonical, texts)), add_special_tokens=False).input_ids
-        labels, tokens = pad(rows, -1), pad([[start, *row[:-1]] for row in rows], start)
-        distinct = Distinct.of(tokens, labels >= 0, [0] * len(rows))
-        with packed_linears(stack, lambda _: distinct):
-            states = stack(tokens, use_cache=False).last_hidden_state
-        logits = self._model.get_output_embeddings()(distinct.pack(states))
-        return list((distinct.totals(logits, labels) / (labels >= 0).sum(1)).tolist())
 
 
 def follows(example: Example, text: str) -> bool:

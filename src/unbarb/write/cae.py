@@ -1,4 +1,4 @@
-"""Writing with a CAE model: a masked source, a control code, and guidance toward an attribute."""
+"""Writing with a CAE model: its source, a control code, and guidance toward an attribute."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -43,15 +43,21 @@ class CaeGenerator(Generator):
         return self._biases[index]
 
     def _unmarked(self, text: str, output: str, to: str | None) -> str:
-        """`output`, or if a guided model wrote a marker, its likeliest beam that has none.
+        """`output`, or if it holds a marker or falls short, the likeliest beam that does not.
 
         Guidance acts on tokens, and so misses a word that is spelled in pieces.
         """
         if not (guide := self.transfer.guide):
             return output
-        marked = partial(guide.strong_words, to=self.transfer.index(to))
-        tried = [output]
+        index, least = self.transfer.index(to), self.transfer.min_lead
+        marked = partial(guide.strong_words, to=index)
+
+        def faults(written: str) -> tuple[int, bool]:
+            return len(marked(written)), least is not None and guide.lead(written, index) < least
+
+        tried, avoided = [output], None
         for _ in range(_RETRIES):
-            if all(map(marked, tried)):
-                tried += self.candidates(text, _BEAMS, marked(text).union(*map(marked, tried)), to)
-        return min(tried, key=lambda written: len(marked(written)))
+            avoid = marked(text).union(*map(marked, tried))
+            if avoid != avoided and any(min(map(faults, tried))):
+                tried += self.candidates(text, _BEAMS, avoided := avoid, to)
+        return min(tried, key=faults)

@@ -34,7 +34,12 @@ class Markers:
     strong: float
 
     def classify(self, text: str) -> int:
-        return int((self._odds(WORD.findall(text)).sum(axis=0) + self.intercepts).argmax())
+        return int(self._totals(text).argmax())
+
+    def lead(self, text: str, to: int) -> float:
+        """The log-odds of `to` against the likeliest other attribute."""
+        totals = self._totals(text)
+        return float(totals[to] - np.delete(totals, to).max())
 
     def find(self, text: str, to: int, source: int | None = None) -> dict[tuple[int, int], float]:
         """The span and evidence of each word that speaks for `source` against `to`.
@@ -69,6 +74,9 @@ class Markers:
         odds, evidence = self._odds(list(words.values())), np.zeros(len(vocabulary), np.float32)
         evidence[list(words)] = odds[:, to] - np.delete(odds, to, axis=1).max(axis=1)
         return evidence.clip(*_EVIDENCE_RANGE)
+
+    def _totals(self, text: str) -> np.ndarray:
+        return np.asarray(self._odds(WORD.findall(text)).sum(axis=0) + self.intercepts)
 
     def _odds(self, words: list[str]) -> np.ndarray:
         odds = np.zeros((len(words), len(self.intercepts)))

@@ -22,6 +22,8 @@ class Transfer:
     mask: int
     markers: Markers | None  # None if the model was trained with uniform noise.
     guidance: float  # The share of a word's evidence that is added to its logit.
+    whole: bool = False  # Whether the model reads its input unmasked.
+    min_lead: float | None = None  # The log-odds of its attribute that an output should reach.
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Transfer":
@@ -38,7 +40,7 @@ class Transfer:
         self, text: str, encoding: Encoding, to: int, avoid: Collection[str] = ()
     ) -> list[int]:
         """The tokens to read. A model that was trained with its markers masked gets them so."""
-        if not self.markers:
+        if self.whole or not self.markers:
             return list(encoding.ids)
         avoided = [word.span() for word in WORD.finditer(text) if word[0].lower() in avoid]
         return self.hide(text, encoding, [*self.markers.find(text, to), *avoided])
@@ -46,7 +48,7 @@ class Transfer:
     @property
     def guide(self) -> Markers | None:
         """The markers, if they also guide decoding."""
-        return self.markers if self.guidance else None
+        return self.markers if self.guidance or self.whole else None
 
     def hide(self, text: str, encoding: Encoding, spans: Collection[tuple[int, int]]) -> list[int]:
         """The tokens of `text`, with one mask for each run of `spans`. A span may be empty."""
@@ -67,7 +69,7 @@ class Transfer:
 
 
 def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:
-    return {field.name: stored[field.name] for field in fields(kind)}
+    return {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
 
 
 def require_civil(to: str | None) -> None:
