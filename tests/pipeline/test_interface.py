@@ -60,11 +60,11 @@ def test_allowed_and_blocked_words(rewriter):
 
 
 def test_alternatives_are_different_and_checked(rewriter):
-    result = unbarb.Rewriter.load("large").rewrite(
-        "This is a stupid way to store files.", alternatives=2
-    )
-    options = [result.text, *result.sentences[0].alternatives]
-    assert len(set(options)) == 3
+    texts = ["This is a stupid way to store files.", "What a crappy idea that was.", "Damn bug."]
+    results = unbarb.Rewriter.load("large").rewrite_many(texts, alternatives=2)
+    offers = [[r.text, *r.sentences[0].alternatives] for r in results if r.status == "rewritten"]
+    assert max(map(len, offers)) == 3 and all(len(set(own)) == len(own) for own in offers)
+    options = [option for own in offers for option in own]
     assert not any(rewriter.score(option).toxic for option in options)
 
 

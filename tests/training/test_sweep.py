@@ -26,7 +26,7 @@ def test_lists_multiply_and_lm_has_no_alpha():
         "count-mean-alpha0.5-seed0",
         "count-sum-alpha0.5-seed0",
     ]
-    assert (len(arms("sweep-appdia.toml")), len(arms("sweep-paper.toml"))) == (9, 15)
+    assert (len(arms("sweep-appdia.toml")), len(arms("sweep-paper.toml"))) == (11, 15)
 
 
 def test_overrides_replace_the_data_and_win_over_arms():

@@ -14,6 +14,10 @@ const STYLE = `
   .unbarb-undo { min-height: 2rem }
   .unbarb-undo:disabled { display: none }
   .body { flex: 1; min-height: 0; overflow-y: auto }
+  /* Phones hide scroll bars, so a shadow shows that there is more. */
+  @supports (animation-timeline: scroll()) {
+    .body { animation: more linear; animation-timeline: scroll(self) } }
+  @keyframes more { 0%, 90% { box-shadow: inset 0 -.9rem .6rem -.6rem #888 } }
   .item, .unbarb-note, .care { margin-bottom: .5rem }
   .why, legend { padding: 0; font-size: .875em }
   .unbarb-diff { display: block; flex: 1; padding: .4rem .6rem; white-space: pre-wrap;
