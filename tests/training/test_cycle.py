@@ -7,11 +7,11 @@ import tiny
 import torch
 from safetensors.numpy import load_file
 
-from unbarb import InputError
+from unbarb import InputError, ModelError
 from unbarb.runtime.engine import Hardware
 from unbarb.training import train, trips
 from unbarb.training.cycle import CycleTask
-from unbarb.training.recipe import parse_recipe
+from unbarb.training.recipe import parse_recipe, read_settings
 from unbarb.training.sampling import evaluating, sample
 from unbarb.write.generators import load_generator
 from unbarb.write.markers import Markers
@@ -85,7 +85,7 @@ def test_a_folder_of_the_first_release_still_masks_its_input(trained, tmp_path):
 def test_an_output_that_falls_short_gives_way_to_a_beam_that_arrives(trained, monkeypatch):
     generator = load_generator(trained, Hardware())
     monkeypatch.setattr(generator, "generate_tokens", lambda *_: [generator.tokenise("red cat")])
-    assert generator.generate(["red darn cat"]) == ["red poor cat"]
+    assert generator.generate(["red darn cat", " "]) == ["red poor cat", " "]
 
 
 def test_without_the_cycle_loss_the_model_is_only_a_denoiser(recipe):
@@ -203,9 +203,21 @@ def test_a_resumed_run_makes_the_same_trips(recipe, trained, tmp_path, monkeypat
     np.testing.assert_equal(*(load_file(run / "adapter_model.safetensors") for run in runs))
 
 
-def test_settings_that_a_whole_cycle_cannot_use_are_refused_before_training(recipe, judges):
+def test_settings_that_a_whole_cycle_cannot_use_are_refused_before_training(recipe, judges, bases):
     with pytest.raises(InputError, match="attribute noise"):
         recipe(noise="uniform")
     corpus = dict(zip(("plain", "formal"), recipe().corpus.values(), strict=True))
     with pytest.raises(InputError, match="named 'civil'"):
         CycleTask(recipe(corpus=corpus, entailment=judges["nli"]))
+    with pytest.raises(ModelError, match="fluency needs"):
+        CycleTask(recipe(fluency=str(bases["bert"])))
+
+
+def test_an_empty_name_switches_a_model_off(tmp_path):
+    (tmp_path / "recipe.toml").write_text('entailment = ""')
+    assert read_settings(tmp_path / "recipe.toml") == {"entailment": ""}
+
+
+def test_a_run_that_makes_no_trip_says_so(recipe, tmp_path, caplog):
+    train(recipe(max_steps=2, min_lead=50), tmp_path)
+    assert "No validation text made a round trip" in caplog.text

@@ -117,11 +117,11 @@ def given_threshold(context: typer.Context) -> float | None:
 
 
 def assignments(items: list[str] | None, flag: str) -> dict[str, str]:
-    """Repeated NAME=VALUE flags."""
+    """Repeated NAME=VALUE flags. A setting's value may be empty, which switches a model off."""
     found: dict[str, str] = {}
     for item in items or []:
-        name, _, value = item.partition("=")
-        if not name or not value:
+        name, sign, value = item.partition("=")
+        if not (name and (value or (sign and flag == "--set"))):
             raise InputError(f"{flag} takes NAME=VALUE, not '{item}'.")
         if name in found:
             raise InputError(f"{flag} gives '{name}' twice.")

@@ -1,5 +1,7 @@
 """CAE-T5 whose round trips are of whole sentences, so that it reads the word it is to change."""
 
+import logging
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -15,6 +17,8 @@ from unbarb.training.objectives import lm_loss
 from unbarb.training.proposals import Proposer
 from unbarb.training.recipe import Recipe
 from unbarb.training.trips import TripChooser
+
+logger = logging.getLogger(__name__)
 
 
 class CycleTask(CaeTask):
@@ -67,6 +71,15 @@ class CycleTask(CaeTask):
             samples = self.propose(texts, to, self._start(to), self.recipe.cycle_samples)
             chosen.update(zip(rows, self.chooser.choose(texts, samples, to), strict=True))
         return [chosen[row] for row in range(len(items))]
+
+    def review(self, figures: Mapping[str, float]) -> None:
+        super().review(figures)
+        if self.recipe.cc_weight and not figures["eval_trips"]:
+            logger.warning(
+                "No validation text made a round trip, so the cycle has nothing to learn from. "
+                "If that lasts, lower min_lead or min_content, or check that content, fluency and "
+                "entailment read this language."
+            )
 
     @cached_property
     def propose(self) -> Proposer:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import AutoModelForCausalLM
+from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoModelForCausalLM
 
 from unbarb.canonical import canonical
+from unbarb.errors import ModelError
 from unbarb.pretrained import load_model, load_tokenizer
 from unbarb.runtime.hub import locate
 from unbarb.training.distinct import Distinct, packed_linears
@@ -19,6 +20,8 @@ class Fluency:
         folder = locate(name)
         self.model = load_model(AutoModelForCausalLM, folder).eval()
         self._tokenizer = load_tokenizer(folder)
+        if type(self.model.config) in MODEL_FOR_MASKED_LM_MAPPING:
+            raise ModelError(f"'{name}' is not a causal language model, which fluency needs.")
 
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> dict[str, float]:

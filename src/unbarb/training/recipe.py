@@ -220,7 +220,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         settings["corpus"] = {name: locate(file) for name, file in settings["corpus"].items()}
     for key in MODEL_KEYS:
         name = settings.get(key)
-        if isinstance(name, str) and name != SHIPPED and locate(name).is_dir():
+        if isinstance(name, str) and name not in ("", SHIPPED) and locate(name).is_dir():
             settings[key] = str(locate(name))
     return settings
 

@@ -49,7 +49,10 @@ class TripChooser:
         self._recipe, self._markers, self._attributes = recipe, markers, attributes
         one_way = recipe.entailment and recipe.relation == "entailment"
         if one_way and DEFAULT_DESTINATION not in attributes:
-            raise InputError("entailment needs an attribute named 'civil'. Set it to \"\".")
+            raise InputError(
+                "The entailment check needs an attribute named 'civil'. Give the milder corpus "
+                "that name, or go without the check: --set entailment="
+            )
         self._content = _Encoder(AutoModel, recipe.content, device)
         self._fluency = Fluency(recipe.fluency)
         self._fluency.model.to(device)

@@ -26,7 +26,7 @@ class CaeGenerator(Generator):
 
     def generate(self, texts: Sequence[str], to: str | None = None) -> list[str]:
         pairs = zip(texts, super().generate(texts, to), strict=True)
-        return [self._unmarked(text, output, to) for text, output in pairs]
+        return [self._unmarked(text, out, to) if text.strip() else out for text, out in pairs]
 
     def source(self, text: str, to: str | None, avoid: Collection[str] = ()) -> list[int]:
         return self.transfer.masked(text, self.encoding(text), self.transfer.index(to), avoid)
