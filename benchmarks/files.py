@@ -45,7 +45,7 @@ def memory(folder, suffixes):
             ]
             table, path = pd.DataFrame({"id": range(rows), "body": texts}), folder / f"in.{suffix}"
             getattr(table, f"to_{suffix}".replace("xlsx", "excel"))(path, index=False)
-            _, peak = run("--input", path, "--output", folder / f"out.{suffix}")
+            _, peak = run("--model=small", "--input", path, "--output", folder / f"out.{suffix}")
             print(f"{suffix}, {rows:,} rows: {peak:.0f} MB")
 
 
