@@ -13,6 +13,14 @@ TOKENS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2, "vocab_size":
 ENCODER = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, **TOKENS}
 
 
+def marked(mark, count, seed):
+    rng = random.Random(seed)
+    for _ in range(count):
+        words = rng.sample(WORDS, rng.randint(2, 3))
+        words.insert(rng.randrange(len(words)), mark)
+        yield " ".join(words)
+
+
 def tokenizer(template="<s> $A </s>"):
     core = Tokenizer(models.WordLevel({w: i for i, w in enumerate(VOCABULARY)}, "<unk>"))
     core.pre_tokenizer = pre_tokenizers.Whitespace()

@@ -1,5 +1,4 @@
 import logging
-import random
 from itertools import permutations
 
 import numpy as np
@@ -22,20 +21,12 @@ from unbarb.write.markers import Markers
 MARKS = {"rude": "darn", "😠": "awful", "civil": "poor"}
 
 
-def sentences(mark, count, seed):
-    rng = random.Random(seed)
-    for _ in range(count):
-        words = rng.sample(tiny.WORDS, rng.randint(2, 3))
-        words.insert(rng.randrange(len(words)), mark)
-        yield " ".join(words)
-
-
 @pytest.fixture(scope="module")
 def recipe(bases, tmp_path_factory):
     root, corpus = tmp_path_factory.mktemp("corpora"), {}
     for seed, (name, mark) in enumerate(MARKS.items()):
         corpus[name] = root / f"{seed}.txt"
-        corpus[name].write_text("\n".join(sentences(mark, 200 * (seed + 1), seed)))
+        corpus[name].write_text("\n".join(tiny.marked(mark, 200 * (seed + 1), seed)))
 
     def make(base="bart", **changes):
         settings = {"corpus": corpus, "lora_rank": 0, "learning_rate": 3e-3, "eval_examples": 16}
@@ -55,8 +46,8 @@ def trained(recipe, tmp_path_factory):
 def test_a_tiny_model_learns_a_transfer_among_three_attributes(trained):
     generator = load_generator(trained, Hardware())
     for source, to in permutations(MARKS, 2):
-        outputs = generator.generate(list(sentences(MARKS[source], 30, 9)), to)
-        assert np.mean(np.array(outputs) == list(sentences(MARKS[to], 30, 9))) > 0.7
+        outputs = generator.generate(list(tiny.marked(MARKS[source], 30, 9)), to)
+        assert np.mean(np.array(outputs) == list(tiny.marked(MARKS[to], 30, 9))) > 0.7
 
 
 def test_the_command_transfers_and_lists_the_attributes(run, trained, bases):

@@ -1,5 +1,4 @@
 import json
-import random
 
 import numpy as np
 import pytest
@@ -19,20 +18,12 @@ from unbarb.write.markers import Markers
 MARKS = {"rude": "darn", "civil": "poor"}
 
 
-def sentences(mark, count, seed):
-    rng = random.Random(seed)
-    for _ in range(count):
-        words = rng.sample(tiny.WORDS, rng.randint(2, 3))
-        words.insert(rng.randrange(len(words)), mark)
-        yield " ".join(words)
-
-
 @pytest.fixture(scope="module")
 def recipe(bases, tmp_path_factory):
     root, corpus = tmp_path_factory.mktemp("corpora"), {}
     for seed, (name, mark) in enumerate(MARKS.items()):
         corpus[name] = root / f"{name}.txt"
-        corpus[name].write_text("\n".join(sentences(mark, 300, seed)))
+        corpus[name].write_text("\n".join(tiny.marked(mark, 300, seed)))
     settings = {
         "objective": "cae",
         "cycle": "whole",
@@ -62,8 +53,8 @@ def test_a_tiny_model_learns_to_transfer_a_sentence_that_it_reads_whole(trained)
     generator = load_generator(trained, Hardware())
     assert generator.source("red darn cat", "civil") == generator.tokenise("red darn cat")
     for source, to in (MARKS, reversed(MARKS)):
-        outputs = generator.generate(list(sentences(MARKS[source], 30, 9)), to)
-        assert np.mean(np.array(outputs) == list(sentences(MARKS[to], 30, 9))) > 0.7
+        outputs = generator.generate(list(tiny.marked(MARKS[source], 30, 9)), to)
+        assert np.mean(np.array(outputs) == list(tiny.marked(MARKS[to], 30, 9))) > 0.7
     shares = [
         row["trips"]
         for row in json.loads((trained / "history.json").read_text())[:-2]

@@ -116,12 +116,12 @@ def given_threshold(context: typer.Context) -> float | None:
     return context.params["threshold"] if source and source.name != "DEFAULT" else None
 
 
-def assignments(items: list[str] | None, flag: str) -> dict[str, str]:
-    """Repeated NAME=VALUE flags. A setting's value may be empty, which switches a model off."""
+def assignments(items: list[str] | None, flag: str, *, empty: bool = False) -> dict[str, str]:
+    """Repeated NAME=VALUE flags. With `empty`, a value may be so."""
     found: dict[str, str] = {}
     for item in items or []:
         name, sign, value = item.partition("=")
-        if not (name and (value or (sign and flag == "--set"))):
+        if not (name and (value or (sign and empty))):
             raise InputError(f"{flag} takes NAME=VALUE, not '{item}'.")
         if name in found:
             raise InputError(f"{flag} gives '{name}' twice.")

@@ -26,7 +26,7 @@ def sweep(
     complete = run_sweep(
         recipe,
         output,
-        overrides=flags.assignments(settings, "--set"),
+        overrides=flags.assignments(settings, "--set", empty=True),
         panel=load_panel(panel, flags.assignments(judge, "--judge"), "auto"),
         max_arms=max_arms,
     )

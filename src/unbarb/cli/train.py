@@ -49,7 +49,7 @@ def train(
 ) -> None:
     """Train a generator, on pairs or on unpaired corpora, or a classifier."""
     flags = {**locals(), "corpus": assignments(corpus, "--corpus") or None}
-    overrides = assignments(settings, "--set")
+    overrides = assignments(settings, "--set", empty=True)
 
     from unbarb import training
     from unbarb.pretrained import quieten

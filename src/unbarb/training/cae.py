@@ -21,7 +21,7 @@ from unbarb.training.models import prepare
 from unbarb.training.noise import attribute_noise, fit_markers, uniform_noise
 from unbarb.training.objectives import cae_loss
 from unbarb.training.recipe import Recipe
-from unbarb.training.sampling import evaluating
+from unbarb.training.sampling import encoder_inputs, evaluating
 from unbarb.training.task import Item, Task, is_lowercase, pad, within_limit
 from unbarb.write.transfer import Transfer
 
@@ -213,7 +213,4 @@ class CaeTask(Task):
         return [token for token in start if token is not None] + self.transfer.codes[attribute]
 
     def _inputs(self, rows: list[list[int]]) -> dict[str, Tensor]:
-        return {
-            "input_ids": pad(rows, self.tokenizer.pad_token_id).to(self.model.device),
-            "attention_mask": pad([[1] * len(row) for row in rows], 0).to(self.model.device),
-        }
+        return encoder_inputs(rows, self.tokenizer.pad_token_id, self.model.device)

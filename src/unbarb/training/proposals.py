@@ -8,8 +8,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from unbarb.training.sampling import evaluating, sample
-from unbarb.training.task import pad
+from unbarb.training.sampling import encoder_inputs, evaluating, sample
 from unbarb.write.changes import Change, changed, words_of
 from unbarb.write.markers import Markers
 from unbarb.write.transfer import Transfer
@@ -67,10 +66,7 @@ class Proposer:
         device, evidence = self._model.device, self._evidence[to]
         allowed = torch.tensor(sorted(self._used[to].union(*rows)), device=device)
         allowed = allowed[evidence[allowed] > -self._markers.strong]
-        inputs = {
-            "input_ids": pad(rows, self._model.config.pad_token_id).to(device),
-            "attention_mask": pad([[1] * len(row) for row in rows], 0).to(device),
-        }
+        inputs = encoder_inputs(rows, self._model.config.pad_token_id, device)
         with evaluating(self._model):
             # No guidance: a model that learns from its guided samples drifts into repeating itself.
             bias = self._nearness(hidden, allowed)

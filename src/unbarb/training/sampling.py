@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 from transformers.modeling_outputs import Seq2SeqLMOutput
 
+from unbarb.training.task import pad
+
 _TOP = 16
 _WITHIN = 2.5  # In nats, of the likeliest token. Beyond it, samples stray from their source.
 # Transformers renamed it in the course of version 5.
@@ -24,6 +26,13 @@ def evaluating(model: nn.Module) -> Iterator[None]:
             yield
     finally:
         model.train(was_training)
+
+
+def encoder_inputs(rows: list[list[int]], padding: int, device: torch.device) -> dict[str, Tensor]:
+    return {
+        "input_ids": pad(rows, padding).to(device),
+        "attention_mask": pad([[1] * len(row) for row in rows], 0).to(device),
+    }
 
 
 def sample(
